@@ -1,0 +1,1 @@
+//! What each scaler accepts, by KEDA version.

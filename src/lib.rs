@@ -1,0 +1,12 @@
+//! Refuses KEDA objects that would never scale, as an admission webhook and on files.
+//!
+//! The interface is the `scaleguard` command; this library exports only its entry point.
+#![allow(dead_code)]
+
+mod cli;
+mod engine;
+mod rotator;
+mod server;
+mod webhook;
+
+pub use cli::main;
