@@ -8,5 +8,6 @@ mod engine;
 mod rotator;
 mod server;
 mod webhook;
+mod yaml;
 
 pub use cli::main;

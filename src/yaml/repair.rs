@@ -1,0 +1,59 @@
+//! Spellings that kubectl accepts and the YAML specification does not.
+//!
+//! Each is replaced, in a copy, by a stand-in of the same length, so that spans stay true.
+
+use std::borrow::Cow;
+
+use granit_parser::ErrorKind;
+
+use super::line_around;
+
+/// Stands in for `\'`. It takes two bytes, and Unicode leaves it unassigned.
+const APOSTROPHE: &str = "\u{378}";
+/// Stands in for a lone `-` in brackets, as in `[cat, -]`.
+const DASH: &str = "_";
+
+/// `source` without the cause of the error at `offset`, if kubectl would have read on.
+pub fn repair(source: &str, offset: usize, kind: &ErrorKind) -> Option<String> {
+    let (before, rest) = source.split_at_checked(offset)?;
+    let (stand_in, after) = match kind {
+        ErrorKind::CommentNotSeparated => {
+            let (comment, after) = rest.split_at_checked(line_around(rest, 0).end)?;
+            (" ".repeat(comment.len()), after)
+        }
+        ErrorKind::PlainScalarStartsWithDashFlowIndicator => {
+            (DASH.to_owned(), rest.strip_prefix('-')?)
+        }
+        ErrorKind::UnknownQuotedScalarEscape => {
+            let (quoted, after) = rest.split_at_checked(quoted_length(rest)?)?;
+            let parts = quoted
+                .split(r"\\")
+                .map(|part| part.replace(r"\'", APOSTROPHE));
+            (parts.collect::<Vec<_>>().join(r"\\"), after)
+        }
+        _ => return None,
+    };
+    Some([before, &stand_in, after].concat()).filter(|repaired| repaired != source)
+}
+
+/// The true value of a scalar, given what was parsed and what the user wrote in its place.
+pub fn restore<'a>(parsed: Cow<'a, str>, written: &str) -> Cow<'a, str> {
+    if written == "-" && parsed == DASH {
+        "-".into()
+    } else if parsed.contains(APOSTROPHE) && !written.contains(APOSTROPHE) {
+        parsed.replace(APOSTROPHE, "'").into()
+    } else {
+        parsed
+    }
+}
+
+fn quoted_length(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate().skip(1);
+    loop {
+        match bytes.next()? {
+            (_, b'\\') => _ = bytes.next(),
+            (at, b'"') => return Some(at + 1),
+            _ => {}
+        }
+    }
+}
