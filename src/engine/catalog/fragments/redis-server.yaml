@@ -1,0 +1,27 @@
+# Where a single Redis server is. From 2.16 the plural names of `redis-nodes` work too.
+parameters:
+  address:
+    from: [metadata, auth, env]
+    aliases: [addresses]
+    list: ","
+    address: true
+    before: { "2.16": { aliases: [], parser: plain } }
+  host:
+    from: [metadata, env, auth]
+    aliases: [hosts]
+    list: ","
+    address: true
+    before: { "2.16": { aliases: [], parser: plain } }
+  port: { from: [metadata, env, auth], aliases: [ports], list: ",", before: { "2.16": { aliases: [], parser: plain } } }
+conditions:
+  no-address:
+    when: "!address && !(host && port)"
+    at: [address, host, port]
+    missing: the trigger does not say where Redis is
+    help: give `address` (as `redis.namespace:6379`), or both `host` and `port`
+  host-port-counts:
+    since: "2.16"
+    when: host && port && len(host) != len(port)
+    at: port
+    conflict: "`host` and `port` have different numbers of entries"
+    help: give one host and one port

@@ -1,0 +1,23 @@
+summary: A number in the response of an HTTP endpoint.
+before: { "2.18": { parser: keyed } }
+include:
+  - { fragment: http-auth, since: "2.18" }
+  - { fragment: metrics-api-auth, until: "2.17" }
+parameters:
+  url: { required: true, address: true }
+  valueLocation: { required: true }
+  format: { values: [json, xml, yaml, prometheus], default: json, since: "2.14", before: { "2.18": { parser: keyed-trimmed } } }
+  targetValue: { type: float }
+  activationTargetValue: { type: float, since: "2.8" }
+  unsafeSsl: { type: bool, since: "2.9" }
+  aggregateFromKubeServiceEndpoints: { type: bool, since: "2.19" }
+  aggregationType: { values: [average, sum, max, min], default: average, since: "2.19" }
+  timeout: { type: duration, since: "2.20" }
+conditions:
+  no-target: { when: "!formula", require: [targetValue], because: no `scalingModifiers` formula sets the target }
+  target-zero:
+    since: "2.18"
+    when: targetValue && targetValue == 0 && !formula
+    at: targetValue
+    invalid: "`targetValue` is 0"
+    help: set the target for one replica, above 0

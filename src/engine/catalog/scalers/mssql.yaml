@@ -1,0 +1,31 @@
+summary: The result of a SQL Server query.
+since: "2.2"
+before: { "2.18": { parser: plain } }
+parameters:
+  connectionString: { from: [auth, env], credential: true }
+  host: { from: [auth, metadata], address: true }
+  port: { from: [auth, metadata], type: int, before: { "2.18": { when: "!connectionString" } } }
+  database: { from: [auth, metadata] }
+  username: { from: [auth, metadata] }
+  password: { from: [auth, env], credential: true }
+  query: { required: true, before: { "2.18": { parser: keyed } } }
+  targetValue: { type: float, required: true, before: { "2.18": { parser: keyed, when: "!formula" } } }
+  activationTargetValue: { type: float, since: "2.8", before: { "2.18": { parser: keyed } } }
+conditions:
+  no-server:
+    when: "!connectionString && !host"
+    at: [connectionString, host]
+    missing: the trigger does not say where SQL Server is
+    help: set `host`, or supply `connectionString` through the authentication or `connectionStringFromEnv`
+  target-zero:
+    since: "2.18"
+    when: targetValue && targetValue == 0 && !formula
+    at: targetValue
+    invalid: "`targetValue` is 0"
+    help: set the target for one replica, above 0
+  unsupported-identity:
+    since: "2.20"
+    when: "!(identity in ['none', 'azure-workload'])"
+    at: identity
+    invalid: the only pod identity that this scaler supports is `azure-workload`
+    help: use `azure-workload`, or remove `podIdentity` and supply a password

@@ -1,0 +1,22 @@
+summary: A measure in OpenStack's Gnocchi.
+since: "2.3"
+before: { "2.18": { parser: plain } }
+parameters:
+  metricsURL: { required: true, address: true }
+  metricID: { required: true }
+  aggregationMethod: { required: true }
+  granularity: { type: int, required: true }
+  threshold: { type: float }
+  activationThreshold: { type: float, since: "2.8" }
+  timeout: { type: int, default: 30 }
+  authURL: { from: [auth], type: url, parser: plain, required: true, address: true }
+  userID: { from: [auth], parser: plain }
+  password: { from: [auth], parser: plain, credential: true }
+  appCredentialSecret: { from: [auth], parser: plain, credential: true }
+conditions:
+  no-login:
+    when: "!userID && !appCredentialSecret"
+    at: [userID, appCredentialSecret]
+    missing: the trigger has no way to log in to OpenStack
+    help: supply `userID` and `password`, or `appCredentialSecret`, through the authentication
+  user-needs-password: { when: userID, require: [password], because: "`userID` is given" }

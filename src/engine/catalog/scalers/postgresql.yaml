@@ -1,0 +1,35 @@
+summary: The result of a PostgreSQL query.
+before: { "2.16": { parser: plain } }
+parameters:
+  connection: { from: [auth, env], credential: true }
+  host: { from: [auth, metadata], address: true }
+  port: { from: [auth, metadata] }
+  userName: { from: [auth, metadata] }
+  password: { from: [auth, env], credential: true }
+  dbName: { from: [auth, metadata] }
+  sslmode: { from: [auth, metadata] }
+  query: { required: true, before: { "2.16": { parser: keyed } } }
+  targetQueryValue: { type: float, before: { "2.16": { parser: keyed } } }
+  activationTargetQueryValue: { type: float, since: "2.8", before: { "2.16": { parser: keyed } } }
+let:
+  # 2.15 alone chooses by identity: `azure-workload` needs the parts, and other providers need nothing.
+  fromParts: >-
+    (!connection && (identity == 'none' || before(2.15) || !before(2.16)))
+    || (identity == 'azure-workload' && !before(2.15) && before(2.16))
+conditions:
+  no-server:
+    when: fromParts && !host
+    at: [connection, host]
+    missing: the trigger does not say where PostgreSQL is
+    help: supply `connection` through the authentication or `connectionFromEnv`, or else set `host`, `port`, `userName`, `dbName` and `sslmode`
+  host-needs-rest:
+    when: fromParts && host
+    require: [port, userName, dbName, sslmode]
+    because: the connection is built from `host`
+  no-target: { when: "!formula", require: [targetQueryValue], because: no `scalingModifiers` formula sets the target }
+  target-zero:
+    since: "2.16"
+    when: targetQueryValue && targetQueryValue == 0 && !formula
+    at: targetQueryValue
+    invalid: "`targetQueryValue` is 0"
+    help: set the target for one replica, above 0

@@ -1,0 +1,4 @@
+summary: The pending entries, lag or length of a stream in a Redis cluster.
+since: "2.1"
+before: { "2.16": { parser: keyed } }
+include: [redis-nodes, redis-connection, redis-stream]

@@ -1,0 +1,18 @@
+summary: Sessions that wait in a Selenium Grid's queue.
+since: "2.4"
+before: { "2.15": { parser: keyed } }
+parameters:
+  url: { from: [auth, metadata], required: true, address: true }
+  browserName: { before: { "2.16": { required: true } } }
+  sessionBrowserName: { since: "2.8" }
+  browserVersion: {}
+  platformName: { since: "2.10" }
+  capabilities: { since: "2.17" }
+  enableManagedDownloads: { type: bool, default: true, since: "2.17" }
+  nodeMaxSessions: { type: int, default: 1, since: "2.16" }
+  activationThreshold: { type: int, since: "2.8" }
+  unsafeSsl: { type: bool, since: "2.5" }
+  authType: { from: [auth, env], since: "2.16" }
+  username: { from: [auth, env], since: "2.16" }
+  password: { from: [auth, env], credential: true, since: "2.16" }
+  accessToken: { from: [auth, env], credential: true, since: "2.16" }

@@ -1,0 +1,37 @@
+summary: The rate of direct messages to Solace clients.
+since: "2.18"
+parameters:
+  solaceSempBaseURL: { type: http-url, list: ",", required: true, address: true }
+  messageVpn: { required: true }
+  clientNamePattern: { required: true }
+  username: { from: [auth, env], required: true }
+  password: { from: [auth, env], required: true, credential: true }
+  unsafeSSL: { type: bool }
+  queuedMessagesFactor: { type: int, default: 3, min: 1, max: 100 }
+  aggregatedClientTxMsgRateTarget: { type: int }
+  aggregatedClientTxByteRateTarget: { type: int }
+  aggregatedClientAverageTxMsgRateTarget: { type: int }
+  aggregatedClientAverageTxByteRateTarget: { type: int }
+  activationAggregatedClientTxMsgRateTarget: { type: int }
+  activationAggregatedClientTxByteRateTarget: { type: int }
+  activationAggregatedClientAverageTxMsgRateTarget: { type: int }
+  activationAggregatedClientAverageTxByteRateTarget: { type: int }
+conditions:
+  pattern-with-wildcard:
+    when: contains(clientNamePattern, '*')
+    at: clientNamePattern
+    invalid: "`clientNamePattern` cannot hold `*`"
+    help: write a part of the clients' names; KEDA adds a wildcard on each side
+  no-target:
+    when: >-
+      aggregatedClientTxMsgRateTarget < 1 && aggregatedClientTxByteRateTarget < 1
+      && aggregatedClientAverageTxMsgRateTarget < 1 && aggregatedClientAverageTxByteRateTarget < 1
+    at:
+      - aggregatedClientTxMsgRateTarget
+      - aggregatedClientTxByteRateTarget
+      - aggregatedClientAverageTxMsgRateTarget
+      - aggregatedClientAverageTxByteRateTarget
+    missing: the trigger has no target above 0
+    help: >-
+      set `aggregatedClientTxMsgRateTarget`, `aggregatedClientTxByteRateTarget`,
+      `aggregatedClientAverageTxMsgRateTarget` or `aggregatedClientAverageTxByteRateTarget`

@@ -1,0 +1,17 @@
+summary: The result of a SignalFlow program in Splunk Observability Cloud.
+since: "2.18"
+metricTypes: []
+parameters:
+  accessToken: { from: [auth], required: true, credential: true }
+  realm: { from: [auth], required: true }
+  query: { required: true }
+  duration: { type: int, required: true }
+  queryAggregator: { required: true }
+  targetValue: { type: float, required: true }
+  activationTargetValue: { type: float, required: true }
+conditions:
+  unknown-aggregator:
+    when: queryAggregator && !(queryAggregator in ['max', 'min', 'avg'])
+    at: queryAggregator
+    advice: "`queryAggregator` is not one that KEDA knows, so every poll will fail"
+    help: use `max`, `min` or `avg`

@@ -1,0 +1,51 @@
+summary: The backlog of a Temporal task queue.
+since: "2.17"
+include: [client-cert]
+parameters:
+  endpoint: { from: [metadata, env], required: true, address: true }
+  namespace: { from: [metadata, env], default: default }
+  taskQueue: { from: [metadata, env], required: true }
+  queueTypes: { list: "," }
+  targetQueueSize: { type: int, default: 5, min: 0, before: { "2.18": { min: 1 } } }
+  activationTargetQueueSize: { type: int, default: 0, min: 0 }
+  workerDeploymentName: { from: [metadata, env], since: "2.20" }
+  workerDeploymentBuildId: { from: [metadata, env], since: "2.20" }
+  buildId: { from: [metadata, env] }
+  selectAllActive: { type: bool }
+  selectUnversioned: { type: bool }
+  apiKey: { from: [auth, env], credential: true }
+  minConnectTimeout: { type: int, default: 5, min: 0 }
+  unsafeSsl: { type: bool }
+  tlsServerName: { since: "2.18" }
+conditions:
+  deployment-needs-build:
+    since: "2.20"
+    when: workerDeploymentName
+    require: [workerDeploymentBuildId]
+    because: "`workerDeploymentName` is set"
+  build-needs-deployment:
+    since: "2.20"
+    when: workerDeploymentBuildId
+    require: [workerDeploymentName]
+    because: "`workerDeploymentBuildId` is set"
+  two-kinds-of-versioning:
+    since: "2.20"
+    when: workerDeploymentName && (buildId || selectAllActive == true || selectUnversioned == true)
+    at: workerDeploymentName
+    conflict: "`workerDeploymentName` cannot be used together with `buildId`, `selectAllActive` or `selectUnversioned`"
+    help: keep only `workerDeploymentName` and `workerDeploymentBuildId`
+retired:
+  metadata.buildId:
+    deprecated: "2.20"
+    instead: move the workers to deployment versioning, and use `workerDeploymentName` and `workerDeploymentBuildId`
+  env.buildId:
+    deprecated: "2.20"
+    instead: move the workers to deployment versioning, and use `workerDeploymentName` and `workerDeploymentBuildIdFromEnv`
+  metadata.selectAllActive:
+    deprecated: "2.20"
+    instead: remove it; for versioned workers, use `workerDeploymentName` and `workerDeploymentBuildId`
+    rewrite: { when: selectAllActive == false }
+  metadata.selectUnversioned:
+    deprecated: "2.20"
+    instead: remove it; for versioned workers, use `workerDeploymentName` and `workerDeploymentBuildId`
+    rewrite: { when: selectUnversioned == false }

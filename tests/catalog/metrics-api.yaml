@@ -1,0 +1,14 @@
+valid:
+  metadata: { url: "http://stats.shop/queue", valueLocation: jobs.waiting, targetValue: "15" }
+cases:
+  - { metadata: { url: null, format: csv }, expect: [missing url, invalid format] }
+  - { metadata: { targetValue: null }, expect: [no-target] }
+  - { metadata: { targetValue: "0" }, expect: [target-zero] }
+  - { version: "2.17", metadata: { targetValue: "0" } }
+  - { metadata: { authMode: bearer }, auth: { token: t } }
+  - { metadata: { authMode: apiKey, method: cookie }, auth: { apiKey: k }, expect: [invalid method] }
+  - { metadata: { authMode: tls }, auth: { cert: c, key: k } }
+  - { version: "2.17", metadata: { authMode: tls }, auth: { cert: c, key: k }, expect: [mode-tls] }
+  - { version: "2.17", metadata: { authMode: apiKey }, expect: [mode-api-key] }
+  - { version: "2.17", metadata: { authMode: basic }, expect: [mode-basic] }
+  - { version: "2.17", metadata: { authMode: bearer }, auth: { bearerToken: t }, expect: [mode-bearer] }

@@ -1,0 +1,10 @@
+valid:
+  metadata: { host: sql.db, query: SELECT COUNT(*) FROM jobs, targetValue: "6" }
+cases:
+  - { metadata: { host: null }, expect: [no-server] }
+  - { metadata: { host: null }, env: { connectionString: "sqlserver://sql.db" } }
+  - { metadata: { port: default }, expect: [invalid port] }
+  - { metadata: { targetValue: "0" }, expect: [target-zero] }
+  - { identity: azure-workload }
+  - { identity: gcp, expect: [unsupported-identity] }
+  - { version: "2.19", identity: gcp }

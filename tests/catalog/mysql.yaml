@@ -1,0 +1,8 @@
+valid:
+  metadata: { host: mysql.db, port: "3306", dbName: shop, query: SELECT COUNT(*) FROM jobs, queryValue: "6" }
+  auth: { username: keda, password: p }
+cases:
+  - { metadata: { query: null, queryValue: six }, expect: [missing query, invalid queryValue] }
+  - { metadata: { port: null }, expect: [incomplete-address] }
+  - { version: "2.14", metadata: { port: null }, expect: [host-needs-rest] }
+  - { version: "2.14", metadata: { host: null }, expect: [no-server] }

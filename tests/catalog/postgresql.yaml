@@ -1,0 +1,9 @@
+valid:
+  metadata: { host: pg.db, port: "5432", userName: keda, dbName: shop, sslmode: require, query: SELECT count(*) FROM jobs, targetQueryValue: "4" }
+cases:
+  - { metadata: { host: null }, expect: [no-server] }
+  - { metadata: { host: null, sslmode: null }, auth: { connection: "postgres://keda@pg.db/shop" } }
+  - { metadata: { sslmode: null }, expect: [host-needs-rest] }
+  - { metadata: { targetQueryValue: null }, expect: [no-target] }
+  - { metadata: { targetQueryValue: "0" }, expect: [target-zero] }
+  - { metadata: { targetQueryValue: "0" }, formula: true }

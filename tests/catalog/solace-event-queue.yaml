@@ -1,0 +1,8 @@
+valid:
+  metadata: { solaceSempBaseURL: "https://broker.solace:1943", messageVpn: trading, queueName: fills, messageCountTarget: "60" }
+  auth: { username: keda, password: p }
+cases:
+  - { auth: { username: null }, expect: [missing username] }
+  - { metadata: { messageCountTarget: null }, expect: [no-target] }
+  - { metadata: { messageCountTarget: null, messageReceiveRateTarget: "200" } }
+  - { metadata: { messageSpoolUsageTarget: 5Mi }, expect: [invalid messageSpoolUsageTarget] }

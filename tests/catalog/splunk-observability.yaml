@@ -1,0 +1,6 @@
+valid:
+  metadata: { query: "data('jobs').publish()", duration: "20", queryAggregator: max, targetValue: "80", activationTargetValue: "1" }
+  auth: { accessToken: t, realm: eu0 }
+cases:
+  - { metadata: { duration: 20s }, auth: { realm: null }, expect: [invalid duration, missing realm] }
+  - { metadata: { queryAggregator: median }, expect: [unknown-aggregator] }
