@@ -1,0 +1,4 @@
+parameters:
+  # Older releases fall back on the default when a count is not a number.
+  shardCount: { type: int, default: 2, before: { "2.17": { type: string } } }
+  activationShardCount: { type: int, since: "2.8", before: { "2.17": { type: string } } }

@@ -1,0 +1,7 @@
+parameters:
+  activeDirectoryEndpoint: { parser: plain }
+conditions:
+  azure-private-directory:
+    when: cloud == 'Private'
+    require: [activeDirectoryEndpoint]
+    because: "`cloud` is `Private`"

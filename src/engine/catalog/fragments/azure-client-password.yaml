@@ -1,0 +1,5 @@
+conditions:
+  azure-client-password:
+    when: noIdentity
+    require: [activeDirectoryClientId, activeDirectoryClientPassword]
+    because: the trigger has no `azure-workload` identity

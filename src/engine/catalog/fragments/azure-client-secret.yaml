@@ -1,0 +1,5 @@
+conditions:
+  azure-client-secret:
+    when: noIdentity
+    require: [tenantId, clientId, clientSecret]
+    because: the trigger has no `azure-workload` identity

@@ -1,0 +1,7 @@
+include: [gcp]
+conditions:
+  gcp-key-file-unread:
+    when: gcpKeyFile
+    at: credentialsFromEnvFile
+    advice: this scaler never opens the file behind `credentialsFromEnvFile`, so every poll fails
+    help: supply the key itself, through `credentialsFromEnv` or an authentication's `GoogleApplicationCredentials`

@@ -1,0 +1,36 @@
+summary: Messages in an ActiveMQ Classic queue.
+since: "2.6"
+before: { "2.15": { parser: plain } }
+parameters:
+  managementEndpoint: { address: true }
+  brokerName: {}
+  destinationName: {}
+  restAPITemplate: { type: request-uri, address: true }
+  targetQueueSize: { type: int, default: 10, before: { "2.15": { parser: keyed } } }
+  activationTargetQueueSize: { type: int, since: "2.8", before: { "2.15": { parser: keyed } } }
+  corsHeader: { since: "2.7" }
+  username:
+    from: [auth, env, metadata]
+    required: true
+    before: { "2.15": { from: [auth, metadata] } }
+  password:
+    from: [auth, env, metadata]
+    required: true
+    credential: true
+    before: { "2.15": { from: [auth, metadata] } }
+conditions:
+  queue-location:
+    when: "!restAPITemplate"
+    require: [managementEndpoint, brokerName, destinationName]
+    because: there is no `restAPITemplate`
+  template-names:
+    # KEDA decodes the path first, so an escaped one may be right.
+    when: >-
+      restAPITemplate && !like(restAPITemplate, '*%*')
+      && !(matches(restAPITemplate, '[:,&]brokerName=[^,/]')
+      && matches(restAPITemplate, '[:,&]destinationName=[^,/]'))
+    at: restAPITemplate
+    invalid: "`restAPITemplate` does not name both the broker and the queue"
+    help: >-
+      end the URL with
+      `org.apache.activemq:type=Broker,brokerName=BROKER,destinationType=Queue,destinationName=QUEUE/QueueSize`

@@ -1,0 +1,30 @@
+summary: The result of an ArangoDB query.
+since: "2.10"
+before: { "2.15": { parser: keyed } }
+include:
+  - { fragment: http-auth, since: "2.15" }
+  - { fragment: http-auth-plain, until: "2.14" }
+parameters:
+  endpoints:
+    from: [auth, metadata]
+    list: ","
+    required: true
+    address: true
+    before: { "2.15": { parser: plain } }
+  dbName:
+    from: [metadata, auth]
+    required: true
+    before: { "2.18": { from: [auth, metadata], parser: plain } }
+  collection: { required: true }
+  query: { required: true }
+  queryValue: { type: float, before: { "2.15": { required: true, when: "!formula" } } }
+  activationQueryValue: { type: float }
+  unsafeSsl: { type: bool, before: { "2.15": { parser: plain } } }
+  connectionLimit: { type: int }
+conditions:
+  no-target:
+    since: "2.15"
+    when: queryValue == 0 && !formula
+    at: queryValue
+    missing: "`queryValue` is missing or 0"
+    help: set `queryValue` to the query result that one replica should handle

@@ -1,0 +1,75 @@
+summary: Unprocessed events in an Azure event hub.
+before: { "2.18": { parser: plain } }
+include:
+  - azure-identity
+  - azure-endpoint-suffix
+  - { fragment: azure-active-directory, until: "2.14" }
+parameters:
+  connection: { from: [auth, env], credential: true }
+  storageConnection: { from: [auth, env], credential: true }
+  eventHubNamespace: { from: [metadata, env], since: "2.1" }
+  eventHubName: { from: [metadata, env], since: "2.1" }
+  storageAccountName: { since: "2.9" }
+  storageEndpointSuffix: { parser: plain, since: "2.9" }
+  eventHubResourceURL: { parser: keyed, since: "2.8", until: "2.14" }
+  consumerGroup: { default: $Default }
+  blobContainer: {}
+  checkpointStrategy: { since: "2.3" }
+  unprocessedEventThreshold:
+    type: int
+    default: 64
+    min: 1
+    before: { "2.20": { min: null }, "2.18": { parser: keyed } }
+  activationUnprocessedEventThreshold: { type: int, since: "2.8", before: { "2.18": { parser: keyed } } }
+  stalePartitionInfoThreshold:
+    type: int
+    default: 10000
+    since: "2.13"
+    before: { "2.18": { parser: keyed } }
+let:
+  hubInConnection: like(connection, '*EntityPath*')
+conditions:
+  connections:
+    when: noIdentity
+    require: [connection, storageConnection]
+    because: the trigger has no `azure-workload` identity
+  hub-name:
+    until: "2.17"
+    when: noIdentity && connection && !hubInConnection
+    require: [eventHubName]
+    because: the connection string has no `EntityPath`
+  no-entity-path:
+    since: "2.18"
+    when: noIdentity && connection && !hubInConnection && !eventHubName
+    at: connection
+    invalid: the connection string does not name the event hub
+    help: add `;EntityPath=HUB` to it
+  hub-name-with-connection:
+    since: "2.18"
+    when: noIdentity && connection && eventHubName
+    at: eventHubName
+    conflict: this KEDA cannot combine `eventHubName` with a connection string
+    help: remove `eventHubName`, and end the connection string with `;EntityPath=HUB`
+  hub:
+    when: azureIdentity
+    require: [eventHubNamespace, eventHubName]
+    because: the trigger signs in with a pod identity
+  no-checkpoint-store:
+    when: azureIdentity && !storageAccountName && !storageConnection
+    at: [storageAccountName, storageConnection]
+    missing: the trigger does not say which storage account holds the checkpoints
+    help: set `storageAccountName`, or supply `storageConnection`
+  private-storage:
+    when: azureIdentity && storageAccountName && privateCloud
+    require: [storageEndpointSuffix]
+    because: "`cloud` is `Private` and `storageAccountName` is given"
+  private-resource:
+    until: "2.14"
+    when: privateCloud
+    require: [eventHubResourceURL]
+    because: "`cloud` is `Private`"
+  checkpoint-strategy:
+    when: "!(checkpointStrategy in ['', 'azureFunction', 'blobMetadata', 'goSdk', 'dapr'])"
+    at: checkpointStrategy
+    advice: KEDA does not know this `checkpointStrategy`, and looks for checkpoints as if none were set
+    help: write `azureFunction`, `blobMetadata`, `goSdk` or `dapr`

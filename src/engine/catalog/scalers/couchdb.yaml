@@ -1,0 +1,44 @@
+summary: Documents that a CouchDB query returns.
+since: "2.9"
+before: { "2.16": { parser: plain } }
+parameters:
+  connectionString:
+    from: [auth, metadata, env]
+    credential: true
+    before: { "2.16": { from: [auth, env], parser: deferred } }
+  host: { from: [auth, metadata], address: true }
+  port: { from: [auth, metadata] }
+  username: { from: [auth, metadata] }
+  password:
+    from: [auth, metadata, env]
+    credential: true
+    before: { "2.16": { from: [auth, env] } }
+  dbName:
+    from: [auth, metadata]
+    required: true
+    when: "!connectionString || before(2.16)"
+  query: { before: { "2.16": { required: true, parser: keyed } } }
+  queryValue: { type: int, before: { "2.16": { required: true, when: "!formula", parser: keyed } } }
+  activationQueryValue: { type: int, before: { "2.16": { parser: keyed } } }
+conditions:
+  server:
+    when: "!connectionString"
+    require: [host, port, username, password]
+    because: there is no `connectionString`
+  port-number:
+    when: "!connectionString && port && !matches(port, '^\\d+([/?#]|$)')"
+    at: port
+    invalid: "`port` is not a number"
+    help: 'write a port such as "5984"'
+  no-target:
+    since: "2.16"
+    when: queryValue == 0 && !formula
+    at: queryValue
+    missing: "`queryValue` is missing or 0"
+    help: set `queryValue` to the number of documents that one replica should handle
+  no-query:
+    since: "2.16"
+    when: "!query"
+    at: query
+    advice: the trigger has no `query`, so every poll fails
+    help: 'set `query` to a Mango query, such as `{"selector": {"state": "new"}}`'

@@ -1,0 +1,10 @@
+summary: Forgejo Actions jobs waiting for a runner.
+since: "2.18"
+parameters:
+  address: { required: true, address: true }
+  token: { from: [auth, env], required: true, credential: true }
+  labels: { required: true }
+  global: { type: bool }
+  owner: {}
+  org: {}
+  repo: {}

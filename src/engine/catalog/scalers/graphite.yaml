@@ -1,0 +1,17 @@
+summary: The result of a Graphite query.
+since: "2.5"
+before: { "2.19": { parser: plain } }
+parameters:
+  serverAddress: { required: true, address: true }
+  query: { required: true }
+  queryTime: { required: true }
+  threshold: { type: float, default: 100 }
+  activationThreshold: { type: float, since: "2.8", before: { "2.19": { parser: keyed } } }
+  authMode: { values: [basic], before: { "2.19": { parser: keyed } } }
+  username: { from: [auth] }
+  password: { from: [auth], credential: true }
+conditions:
+  basic-username:
+    when: authMode == 'basic'
+    require: [username]
+    because: "`authMode` is `basic`"

@@ -1,0 +1,14 @@
+valid:
+  metadata:
+    endpoints: "https://arango.db:8529"
+    dbName: shop
+    collection: orders
+    query: "RETURN { value: LENGTH(orders) }"
+    queryValue: "20"
+cases:
+  - { metadata: { collection: null }, expect: [missing collection] }
+  - { metadata: { queryValue: "0" }, expect: [no-target] }
+  - { metadata: { queryValue: null }, formula: true }
+  - { version: "2.14", metadata: { queryValue: "0" } }
+  - { version: "2.14", metadata: { queryValue: null }, expect: [missing queryValue] }
+  - { metadata: { authModes: basic }, auth: { username: keda } }

@@ -1,0 +1,4 @@
+valid:
+  metadata: { anything: goes }
+cases:
+  - { metricType: Utilization }
