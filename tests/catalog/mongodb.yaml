@@ -12,3 +12,6 @@ cases:
   - { version: "2.16", metadata: { queryValue: "2.5" }, expect: [invalid queryValue] }
   - { auth: { tls: enable }, expect: [tls-without-certificates] }
   - { auth: { tls: enable, key: k }, expect: [key-without-cert] }
+  - { auth: { connectionString: "https://mongo.db" }, expect: [connection-string-scheme] }
+  - { auth: { connectionString: "mongodb://a.db:27017,b.db/shop" } }
+  - { metadata: { port: default }, expect: [invalid port] }

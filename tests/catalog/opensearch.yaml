@@ -7,3 +7,4 @@ cases:
   - { metadata: { enableTLS: "true" }, auth: { clientCert: c }, expect: [certificate-login] }
   - { metadata: { searchTemplateName: null }, expect: [no-search] }
   - { metadata: { query: "{}" }, expect: [two-searches] }
+  - { metadata: { addresses: "search.logs:9200" }, expect: [address-without-scheme] }

@@ -6,3 +6,4 @@ cases:
   - { auth: { userID: null }, expect: [no-login] }
   - { auth: { password: null }, expect: [user-needs-password] }
   - { auth: { userID: null, password: null, appCredentialSecret: s } }
+  - { auth: { authURL: keystone.example }, expect: [auth-url-scheme] }

@@ -7,3 +7,4 @@ cases:
   - { auth: { projectID: null }, expect: [user-login] }
   - { auth: { userID: null, appCredentialID: 33d2 }, expect: [application-login] }
   - { version: "2.18", auth: { appCredentialID: 33d2 } }
+  - { auth: { authURL: keystone.example }, expect: [auth-url-scheme] }

@@ -7,3 +7,4 @@ cases:
   - { metadata: { targetQueryValue: null }, expect: [no-target] }
   - { metadata: { targetQueryValue: "0" }, expect: [target-zero] }
   - { metadata: { targetQueryValue: "0" }, formula: true }
+  - { metadata: { port: "70000", sslmode: "true" }, expect: [invalid port, invalid sslmode] }

@@ -7,7 +7,12 @@ parameters:
   connectionString: { from: [auth, metadata, env], credential: true, before: { "2.16": { from: [auth, env] } } }
   scheme: { from: [auth, metadata], values: [mongodb, mongodb+srv], default: mongodb, when: "!connectionString", since: "2.14" }
   host: { from: [auth, metadata], address: true }
-  port: { from: [auth, metadata] }
+  port:
+    from: [auth, metadata]
+    type: atoi
+    min: 1
+    max: 65535
+    when: "!connectionString && scheme != 'mongodb+srv'"
   username: { from: [auth, metadata] }
   password: { from: [auth, metadata, env], credential: true, before: { "2.16": { from: [auth, env] } } }
   dbName: { from: [auth, metadata], required: true }
@@ -20,6 +25,14 @@ parameters:
   activationQueryValue: { type: float, since: "2.8", before: { "2.17": { type: int }, "2.16": { parser: keyed } } }
   tls: { from: [auth], values: [enable, disable], default: disable, since: "2.19" }
 conditions:
+  # A valid list of hosts may not parse as a URL, so an empty scheme proves nothing.
+  connection-string-scheme:
+    when: >-
+      connectionString
+      && (!(scheme(connectionString) in ['mongodb', 'mongodb+srv', '']) || !like(connectionString, 'mongodb*://*'))
+    at: connectionString
+    invalid: "`connectionString` does not start with `mongodb://` or `mongodb+srv://`"
+    help: write it as `mongodb://user:password@host:27017/database`
   no-server:
     when: "!connectionString && !host"
     at: [connectionString, host]

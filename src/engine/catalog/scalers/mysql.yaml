@@ -12,6 +12,11 @@ parameters:
   queryValue: { type: float, required: true, before: { "2.15": { parser: keyed, when: "!formula" } } }
   activationQueryValue: { type: float, since: "2.8", before: { "2.15": { parser: keyed } } }
 conditions:
+  connection-string-form:
+    when: connectionString && !contains(connectionString, '/')
+    at: connectionString
+    invalid: "`connectionString` has no `/` before the database's name"
+    help: write it as `user:password@tcp(host:3306)/database`
   no-server:
     until: "2.14"
     when: "!connectionString && !host"

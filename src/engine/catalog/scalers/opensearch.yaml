@@ -19,6 +19,11 @@ parameters:
   clientKey: { from: [auth, metadata], credential: true }
   unsafeSsl: { type: bool }
 conditions:
+  address-without-scheme:
+    when: addresses && !contains(addresses, '://')
+    at: addresses
+    invalid: "`addresses` must hold URLs"
+    help: write each as `https://opensearch.namespace:9200`
   certificate-login: { when: enableTLS == true, require: [clientCert, clientKey], because: "`enableTLS` is on" }
   password-login:
     when: enableTLS == false

@@ -9,11 +9,16 @@ parameters:
   threshold: { type: float }
   activationThreshold: { type: float, since: "2.8" }
   timeout: { type: int, default: 30 }
-  authURL: { from: [auth], type: url, parser: plain, required: true, address: true }
+  authURL: { from: [auth], parser: plain, required: true, address: true }
   userID: { from: [auth], parser: plain }
   password: { from: [auth], parser: plain, credential: true }
   appCredentialSecret: { from: [auth], parser: plain, credential: true }
 conditions:
+  auth-url-scheme:
+    when: authURL && !(scheme(authURL) in ['http', 'https'])
+    at: authURL
+    invalid: "`authURL` is not an `http://` or `https://` URL"
+    help: give Keystone's address, as `https://keystone.example:5000/v3`
   no-login:
     when: "!userID && !appCredentialSecret"
     at: [userID, appCredentialSecret]

@@ -11,7 +11,7 @@ parameters:
   objectLimit: {}
   onlyFiles: { type: bool }
   timeout: { type: int, default: 30 }
-  authURL: { from: [auth], type: url, required: true, address: true, before: { "2.19": { parser: plain } } }
+  authURL: { from: [auth], required: true, address: true, before: { "2.19": { parser: plain } } }
   regionName: { from: [auth], since: "2.2" }
   userID: { from: [auth], before: { "2.19": { parser: plain } } }
   password: { from: [auth], credential: true, before: { "2.19": { parser: plain } } }
@@ -19,6 +19,11 @@ parameters:
   appCredentialID: { from: [auth], before: { "2.19": { parser: plain } } }
   appCredentialSecret: { from: [auth], credential: true, before: { "2.19": { parser: plain } } }
 conditions:
+  auth-url-scheme:
+    when: authURL && !(scheme(authURL) in ['http', 'https'])
+    at: authURL
+    invalid: "`authURL` is not an `http://` or `https://` URL"
+    help: give Keystone's address, as `https://keystone.example:5000/v3`
   no-login:
     when: "!userID && !appCredentialID"
     at: [userID, appCredentialID]

@@ -3,11 +3,15 @@ before: { "2.16": { parser: plain } }
 parameters:
   connection: { from: [auth, env], credential: true }
   host: { from: [auth, metadata], address: true }
-  port: { from: [auth, metadata] }
+  port: { from: [auth, metadata], type: atoi, list: ",", min: 1, max: 65535, parser: trimmed, when: driverReadsParts }
   userName: { from: [auth, metadata] }
   password: { from: [auth, env], credential: true }
   dbName: { from: [auth, metadata] }
-  sslmode: { from: [auth, metadata] }
+  sslmode:
+    from: [auth, metadata]
+    values: [disable, allow, prefer, require, verify-ca, verify-full]
+    parser: trimmed
+    when: driverReadsParts
   query: { required: true, before: { "2.16": { parser: keyed } } }
   targetQueryValue: { type: float, before: { "2.16": { parser: keyed } } }
   activationTargetQueryValue: { type: float, since: "2.8", before: { "2.16": { parser: keyed } } }
@@ -16,7 +20,13 @@ let:
   fromParts: >-
     (!connection && (identity == 'none' || before(2.15) || !before(2.16)))
     || (identity == 'azure-workload' && !before(2.15) && before(2.16))
+  driverReadsParts: "!connection && (identity == 'none' || before(2.15))"
 conditions:
+  connection-form:
+    when: connection && identity == 'none' && !contains(connection, '=') && !like(connection, 'postgres*://*')
+    at: connection
+    invalid: "`connection` is not a PostgreSQL connection string"
+    help: write it as `postgresql://user:password@host:5432/database`, or as `host=… user=…`
   no-server:
     when: fromParts && !host
     at: [connection, host]
