@@ -6,3 +6,4 @@ cases:
   - { metadata: { port: null }, expect: [incomplete-address] }
   - { version: "2.14", metadata: { port: null }, expect: [host-needs-rest] }
   - { version: "2.14", metadata: { host: null }, expect: [no-server] }
+  - { auth: { connectionString: "mysql.db:3306" }, expect: [connection-string-form] }

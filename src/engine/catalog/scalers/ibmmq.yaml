@@ -32,6 +32,6 @@ retired:
   metadata.tls:
     deprecated: "2.16"
     removed: "2.18"
-    refused: "2.19"
+    refusedUntil: "2.19"
     instead: use `unsafeSsl`, which likewise skips the check of the server's certificate
     rewrite: { to: unsafeSsl }

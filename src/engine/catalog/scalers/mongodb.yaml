@@ -25,11 +25,8 @@ parameters:
   activationQueryValue: { type: float, since: "2.8", before: { "2.17": { type: int }, "2.16": { parser: keyed } } }
   tls: { from: [auth], values: [enable, disable], default: disable, since: "2.19" }
 conditions:
-  # A valid list of hosts may not parse as a URL, so an empty scheme proves nothing.
   connection-string-scheme:
-    when: >-
-      connectionString
-      && (!(scheme(connectionString) in ['mongodb', 'mongodb+srv', '']) || !like(connectionString, 'mongodb*://*'))
+    when: connectionString && !matches(connectionString, '^mongodb(\+srv)?://')
     at: connectionString
     invalid: "`connectionString` does not start with `mongodb://` or `mongodb+srv://`"
     help: write it as `mongodb://user:password@host:27017/database`

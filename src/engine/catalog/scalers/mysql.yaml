@@ -13,7 +13,7 @@ parameters:
   activationQueryValue: { type: float, since: "2.8", before: { "2.15": { parser: keyed } } }
 conditions:
   connection-string-form:
-    when: connectionString && !contains(connectionString, '/')
+    when: connectionString && !like(connectionString, '*/*')
     at: connectionString
     invalid: "`connectionString` has no `/` before the database's name"
     help: write it as `user:password@tcp(host:3306)/database`

@@ -20,7 +20,7 @@ parameters:
   unsafeSsl: { type: bool }
 conditions:
   address-without-scheme:
-    when: addresses && !contains(addresses, '://')
+    when: addresses && !like(addresses, '*://*')
     at: addresses
     invalid: "`addresses` must hold URLs"
     help: write each as `https://opensearch.namespace:9200`

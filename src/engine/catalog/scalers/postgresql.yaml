@@ -23,7 +23,7 @@ let:
   driverReadsParts: "!connection && (identity == 'none' || before(2.15))"
 conditions:
   connection-form:
-    when: connection && identity == 'none' && !contains(connection, '=') && !like(connection, 'postgres*://*')
+    when: connection && identity == 'none' && !matches(connection, '=|^postgres(ql)?://|^\s*$')
     at: connection
     invalid: "`connection` is not a PostgreSQL connection string"
     help: write it as `postgresql://user:password@host:5432/database`, or as `host=… user=…`

@@ -1,7 +1,7 @@
 summary: The rate of direct messages to Solace clients.
 since: "2.18"
 parameters:
-  solaceSempBaseURL: { type: http-url, list: ",", required: true, address: true }
+  solaceSempBaseURL: { list: ",", required: true, address: true }
   messageVpn: { required: true }
   clientNamePattern: { required: true }
   username: { from: [auth, env], required: true }
@@ -17,8 +17,13 @@ parameters:
   activationAggregatedClientAverageTxMsgRateTarget: { type: int }
   activationAggregatedClientAverageTxByteRateTarget: { type: int }
 conditions:
+  base-url-form:
+    when: solaceSempBaseURL && !matches(solaceSempBaseURL, '^([^,]*https?://[-\w.]{2}[^,]*,)*[^,]*https?://[-\w.]{2}[^,]*$')
+    at: solaceSempBaseURL
+    invalid: each entry of `solaceSempBaseURL` must be an `http://` or `https://` URL
+    help: write them as `https://broker-a:1943,https://broker-b:1943`
   pattern-with-wildcard:
-    when: contains(clientNamePattern, '*')
+    when: matches(clientNamePattern, '[*]')
     at: clientNamePattern
     invalid: "`clientNamePattern` cannot hold `*`"
     help: write a part of the clients' names; KEDA adds a wildcard on each side
