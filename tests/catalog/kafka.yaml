@@ -26,6 +26,8 @@ cases:
   - { auth: { sasl: scram_sha512, username: u }, expect: [sasl-login] }
   - { auth: { sasl: oauthbearer, username: u, password: p }, expect: [oauth-client] }
   - { version: "2.13", auth: { sasl: oauthbearer, username: u, password: p }, expect: [oauth-client] }
+  - auth: { sasl: oauthbearer, username: u, password: p, oauthTokenEndpointUri: "https://sso.example", oauthExtensions: "pool:7" }
+    expect: [oauth-extensions-form]
   - version: "2.19"
     metadata: { sasl: oauthbearer, saslTokenProvider: bearer }
     auth: { saslTokenProvider: bearer, username: u, password: p, oauthTokenEndpointUri: "https://sso.example" }

@@ -8,3 +8,4 @@ cases:
   - { identity: azure-workload }
   - { identity: gcp, expect: [unsupported-identity] }
   - { version: "2.19", identity: gcp }
+  - { metadata: { host: "sqlserver://sql.db" }, expect: [host-with-scheme] }

@@ -5,5 +5,5 @@ cases:
   - { metadata: { granularity: 1m }, auth: { authURL: null }, expect: [invalid granularity, missing authURL] }
   - { auth: { userID: null }, expect: [no-login] }
   - { auth: { password: null }, expect: [user-needs-password] }
-  - { auth: { userID: null, password: null, appCredentialSecret: s } }
+  - { auth: { userID: null, password: null, appCredentialSecret: s }, expect: [application-credential] }
   - { auth: { authURL: keystone.example }, expect: [auth-url-scheme] }

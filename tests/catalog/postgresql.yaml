@@ -9,3 +9,4 @@ cases:
   - { metadata: { targetQueryValue: "0" }, formula: true }
   - { metadata: { port: "70000", sslmode: "true" }, expect: [invalid port, invalid sslmode] }
   - { auth: { connection: "pg.db:5432" }, expect: [connection-form] }
+  - { identity: aws, expect: [unsupported-identity] }

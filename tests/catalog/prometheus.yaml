@@ -14,6 +14,7 @@ cases:
   - { identity: azure-workload, metadata: { cloud: azurechinacloud } }
   - { identity: azure-workload, metadata: { cloud: AzureGermanCloud }, expect: [invalid cloud] }
   - { identity: azure-workload, metadata: { cloud: private }, expect: [private-cloud-resource] }
+  - { auth: { GoogleApplicationCredentials: /keys/sa.json }, expect: [google-credentials-form] }
   - { identity: aws, metadata: { authModes: bearer }, auth: { bearerToken: t }, expect: [auth-modes-with-identity] }
 
   - { metadata: { authModes: "tls, basic" }, auth: { username: u, cert: c, key: k } }

@@ -4,16 +4,16 @@ parameters:
     from: [metadata.address, metadata, auth.address, auth, env.address, env]
     list: ","
     address: true
-    before: { "2.16": { from: [auth, metadata, env], parser: plain } }
+    before: { "2.16": { from: [auth, metadata, env], parser: deferred } }
   hosts:
     from: [metadata.host, metadata, env.host, env, auth.host, auth]
     list: ","
     address: true
-    before: { "2.16": { from: [auth, metadata, env], parser: plain } }
+    before: { "2.16": { from: [auth, metadata, env], parser: deferred } }
   ports:
     from: [metadata.port, metadata, env.port, env, auth.port, auth]
     list: ","
-    before: { "2.16": { from: [auth, metadata, env], parser: plain } }
+    before: { "2.16": { from: [auth, metadata, env], parser: deferred } }
 conditions:
   no-addresses:
     when: "!addresses && !(hosts && ports)"

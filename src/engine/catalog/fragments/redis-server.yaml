@@ -11,8 +11,8 @@ parameters:
     aliases: [hosts]
     list: ","
     address: true
-    before: { "2.16": { aliases: [], parser: plain } }
-  port: { from: [metadata, env, auth], aliases: [ports], list: ",", before: { "2.16": { aliases: [], parser: plain } } }
+    before: { "2.16": { aliases: [], parser: deferred } }
+  port: { from: [metadata, env, auth], aliases: [ports], list: ",", before: { "2.16": { aliases: [], parser: deferred } } }
 conditions:
   no-address:
     when: "!address && !(host && port)"

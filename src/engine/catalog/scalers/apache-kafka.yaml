@@ -11,9 +11,9 @@ parameters:
     list: ","
     required: true
     address: true
-    before: { "2.15": { from: [env, metadata], parser: plain } }
-  consumerGroup: { from: [metadata, env], required: true, before: { "2.15": { from: [env, metadata], parser: plain } } }
-  topic: { from: [metadata, env], list: ",", before: { "2.15": { from: [env, metadata], parser: plain } } }
+    before: { "2.15": { from: [env, metadata], parser: deferred } }
+  consumerGroup: { from: [metadata, env], required: true, before: { "2.15": { from: [env, metadata], parser: deferred } } }
+  topic: { from: [metadata, env], list: ",", before: { "2.15": { from: [env, metadata], parser: deferred } } }
   partitionLimitation: { type: int-range, list: ",", before: { "2.15": { parser: trimmed, when: topic } } }
   offsetResetPolicy: { values: [latest, earliest], default: latest, before: { "2.15": { parser: plain } } }
   tls: { from: [metadata, auth], values: [enable, disable], default: disable, before: { "2.15": { from: [metadata] } } }

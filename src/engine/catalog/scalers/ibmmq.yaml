@@ -12,12 +12,12 @@ parameters:
   username:
     from: [auth, env, metadata]
     required: true
-    before: { "2.16": { from: [auth, env], parser: plain, when: "!written(usernameFromEnv)" } }
+    before: { "2.16": { from: [auth, env], parser: deferred } }
   password:
     from: [auth, env, metadata]
     required: true
     credential: true
-    before: { "2.16": { from: [auth, env], parser: plain, when: "!written(passwordFromEnv)" } }
+    before: { "2.16": { from: [auth, env], parser: deferred } }
   unsafeSsl: { type: bool, since: "2.15" }
   tls: { type: bool }
 conditions:

@@ -10,9 +10,9 @@ parameters:
     list: ","
     required: true
     address: true
-    before: { "2.20": { from: [env, metadata], parser: plain } }
-  consumerGroup: { from: [metadata, env], required: true, before: { "2.20": { from: [env, metadata], parser: plain } } }
-  topic: { from: [metadata, env], before: { "2.20": { from: [env, metadata], parser: plain } } }
+    before: { "2.20": { from: [env, metadata], parser: deferred } }
+  consumerGroup: { from: [metadata, env], required: true, before: { "2.20": { from: [env, metadata], parser: deferred } } }
+  topic: { from: [metadata, env], before: { "2.20": { from: [env, metadata], parser: deferred } } }
   partitionLimitation: { type: int-range, list: ",", parser: trimmed, since: "2.9", before: { "2.20": { when: topic } } }
   offsetResetPolicy: { values: [latest, earliest], default: latest, before: { "2.20": { parser: plain } } }
   version: { type: kafka-version, since: "2.4", before: { "2.20": { parser: keyed-trimmed } } }
@@ -36,7 +36,7 @@ parameters:
     before: { "2.20": { parser: trimmed, when: "sasl == 'oauthbearer'" } }
   oauthTokenEndpointUri: { from: [auth], address: true, since: "2.9", before: { "2.20": { parser: plain } } }
   scopes: { from: [auth], since: "2.9" }
-  oauthExtensions: { from: [auth], type: pair, list: ",", when: bearer, since: "2.11", before: { "2.20": { parser: plain } } }
+  oauthExtensions: { from: [auth], since: "2.11", before: { "2.20": { parser: plain } } }
   awsRegion: { since: "2.14", before: { "2.20": { parser: plain } } }
   keytab: { from: [auth], credential: true, since: "2.13", before: { "2.20": { parser: plain } } }
   realm: { from: [auth], since: "2.13", before: { "2.20": { parser: plain } } }
@@ -92,6 +92,11 @@ conditions:
     when: bearer
     require: [username, password, oauthTokenEndpointUri]
     because: "`sasl` is `oauthbearer`, which takes the client's id as `username` and its secret as `password`"
+  oauth-extensions-form:
+    when: bearer && oauthExtensions && !matches(oauthExtensions, '^[^,=]*=[^,=]*(,[^,=]*=[^,=]*)*$')
+    at: oauthExtensions
+    invalid: "`oauthExtensions` is not a list of `name=value` pairs"
+    help: write it as `logicalCluster=a,identityPoolId=b`
   iam-region: { since: "2.14", when: iam, require: [awsRegion], because: "`saslTokenProvider` is `aws_msk_iam`" }
   iam-needs-tls:
     since: "2.14"

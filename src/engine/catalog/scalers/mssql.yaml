@@ -2,7 +2,7 @@ summary: The result of a SQL Server query.
 since: "2.2"
 before: { "2.18": { parser: plain } }
 parameters:
-  connectionString: { from: [auth, env], credential: true }
+  connectionString: { from: [auth, env], credential: true, before: { "2.18": { parser: deferred } } }
   host: { from: [auth, metadata], address: true }
   port: { from: [auth, metadata], type: int, before: { "2.18": { when: "!connectionString" } } }
   database: { from: [auth, metadata] }
@@ -17,6 +17,11 @@ conditions:
     at: [connectionString, host]
     missing: the trigger does not say where SQL Server is
     help: set `host`, or supply `connectionString` through the authentication or `connectionStringFromEnv`
+  host-with-scheme:
+    when: "!connectionString && like(host, '*://*')"
+    at: host
+    invalid: "`host` is a URL, and KEDA expects only a host name"
+    help: write it as `sql.namespace`, with the port in `port`; a whole URL goes in `connectionString`
   target-zero:
     since: "2.18"
     when: targetValue && targetValue == 0 && !formula

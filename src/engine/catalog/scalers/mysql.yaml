@@ -2,7 +2,7 @@ summary: The result of a MySQL query.
 before: { "2.15": { parser: plain } }
 # KEDA also declares `metricName`, and overwrites whatever it is given.
 parameters:
-  connectionString: { from: [auth, env], credential: true }
+  connectionString: { from: [auth, env], credential: true, before: { "2.15": { parser: deferred } } }
   host: { from: [metadata, auth], address: true }
   port: { from: [metadata, auth] }
   dbName: { from: [metadata, auth] }
@@ -13,7 +13,7 @@ parameters:
   activationQueryValue: { type: float, since: "2.8", before: { "2.15": { parser: keyed } } }
 conditions:
   connection-string-form:
-    when: connectionString && !like(connectionString, '*/*')
+    when: connectionString && !matches(connectionString, '/|^$')
     at: connectionString
     invalid: "`connectionString` has no `/` before the database's name"
     help: write it as `user:password@tcp(host:3306)/database`

@@ -23,5 +23,10 @@ conditions:
     when: "!userID && !appCredentialSecret"
     at: [userID, appCredentialSecret]
     missing: the trigger has no way to log in to OpenStack
-    help: supply `userID` and `password`, or `appCredentialSecret`, through the authentication
+    help: supply `userID` and `password` through the authentication
+  application-credential:
+    when: appCredentialSecret && !userID
+    at: appCredentialSecret
+    advice: this scaler sends `appCredentialSecret` as the credential's id, with no secret, so Keystone will refuse it
+    help: supply `userID` and `password` instead
   user-needs-password: { when: userID, require: [password], because: "`userID` is given" }

@@ -1,7 +1,7 @@
 summary: The result of a PostgreSQL query.
 before: { "2.16": { parser: plain } }
 parameters:
-  connection: { from: [auth, env], credential: true }
+  connection: { from: [auth, env], credential: true, before: { "2.16": { parser: deferred } } }
   host: { from: [auth, metadata], address: true }
   port: { from: [auth, metadata], type: atoi, list: ",", min: 1, max: 65535, parser: trimmed, when: driverReadsParts }
   userName: { from: [auth, metadata] }
@@ -20,10 +20,11 @@ let:
   fromParts: >-
     (!connection && (identity == 'none' || before(2.15) || !before(2.16)))
     || (identity == 'azure-workload' && !before(2.15) && before(2.16))
+  readsConnection: identity == 'none' || before(2.15) || (identity != 'azure-workload' && !before(2.16))
   driverReadsParts: "!connection && (identity == 'none' || before(2.15))"
 conditions:
   connection-form:
-    when: connection && identity == 'none' && !matches(connection, '=|^postgres(ql)?://|^\s*$')
+    when: connection && readsConnection && !matches(connection, '=|^postgres(ql)?://|^\s*$')
     at: connection
     invalid: "`connection` is not a PostgreSQL connection string"
     help: write it as `postgresql://user:password@host:5432/database`, or as `host=… user=…`
@@ -36,6 +37,12 @@ conditions:
     when: fromParts && host
     require: [port, userName, dbName, sslmode]
     because: the connection is built from `host`
+  unsupported-identity:
+    since: "2.15"
+    when: "!(identity in ['none', 'azure-workload']) && (!connection || before(2.16))"
+    at: identity
+    advice: with a pod identity other than `azure-workload`, KEDA ignores `host` and the login, and cannot connect
+    help: remove `podIdentity` from the authentication
   no-target: { when: "!formula", require: [targetQueryValue], because: no `scalingModifiers` formula sets the target }
   target-zero:
     since: "2.16"

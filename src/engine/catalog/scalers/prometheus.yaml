@@ -45,6 +45,12 @@ conditions:
     at: authModes
     conflict: "`authModes` cannot be used together with a pod identity"
     help: remove `authModes`, or remove `podIdentity` from the authentication
+  google-credentials-form:
+    since: "2.11"
+    when: credentials && !authModes && identity != 'gcp' && !matches(credentials, '^\s*[{]')
+    at: credentials
+    invalid: the Google credentials are not JSON
+    help: supply the content of a service account's key file, with no further encoding
   private-cloud-resource:
     since: "2.10"
     when: azure && cloud == 'Private'

@@ -7,9 +7,9 @@ include:
   - { fragment: http-auth, when: "!certificateLogin || written(authModes)", since: "2.20" }
   - { fragment: http-auth-plain, until: "2.19" }
 parameters:
-  adminURL: { from: [metadata, env], required: true, address: true, before: { "2.18": { from: [env, metadata] } } }
-  topic: { from: [metadata, env], required: true, before: { "2.18": { from: [env, metadata] } } }
-  subscription: { from: [metadata, env], required: true, before: { "2.18": { from: [env, metadata] } } }
+  adminURL: { from: [metadata, env], required: true, address: true, before: { "2.18": { from: [env, metadata], parser: deferred } } }
+  topic: { from: [metadata, env], required: true, before: { "2.18": { from: [env, metadata], parser: deferred } } }
+  subscription: { from: [metadata, env], required: true, before: { "2.18": { from: [env, metadata], parser: deferred } } }
   isPartitionedTopic: { type: bool, since: "2.9", before: { "2.18": { type: string } } }
   msgBacklogThreshold:
     since: "2.11"

@@ -7,7 +7,7 @@ parameters:
     from: [metadata, auth, env]
     required: true
     address: true
-    before: { "2.16": { from: [auth, metadata, env], parser: plain } }
+    before: { "2.16": { from: [auth, metadata, env], parser: deferred } }
   protocol: { from: [metadata, auth], values: [auto, amqp, http], default: auto }
   vhostName: { from: [metadata, auth], since: "2.1", before: { "2.17": { from: [metadata] } } }
   queueName: { required: true }

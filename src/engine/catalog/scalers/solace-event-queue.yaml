@@ -14,6 +14,18 @@ parameters:
   activationMessageSpoolUsageTarget: { type: int, since: "2.8" }
   activationMessageReceiveRateTarget: { type: int, since: "2.11" }
 conditions:
+  username-variable-empty:
+    until: "2.14"
+    when: metadata.username && metadata.usernameFromEnv && !env.username && !auth.username
+    at: username
+    conflict: "`usernameFromEnv` wins over `username`, and its variable is empty or not defined"
+    help: define the variable, or remove `usernameFromEnv`
+  password-variable-empty:
+    until: "2.14"
+    when: metadata.password && metadata.passwordFromEnv && !env.password && !auth.password
+    at: password
+    conflict: "`passwordFromEnv` wins over `password`, and its variable is empty or not defined"
+    help: define the variable, or remove `passwordFromEnv`
   no-target:
     when: messageCountTarget < 1 && messageSpoolUsageTarget < 1 && messageReceiveRateTarget < 1
     at: [messageCountTarget, messageSpoolUsageTarget, messageReceiveRateTarget]
