@@ -24,7 +24,7 @@ let:
   driverReadsParts: "!connection && (identity == 'none' || before(2.15))"
 conditions:
   connection-form:
-    when: connection && readsConnection && !matches(connection, '=|^postgres(ql)?://|^\s*$')
+    when: connection && readsConnection && !matches(connection, '=|^postgres(ql)?://')
     at: connection
     invalid: "`connection` is not a PostgreSQL connection string"
     help: write it as `postgresql://user:password@host:5432/database`, or as `host=… user=…`

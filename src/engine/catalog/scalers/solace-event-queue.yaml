@@ -5,8 +5,15 @@ parameters:
   solaceSempBaseURL: { list: ",", required: true, address: true }
   messageVpn: { required: true }
   queueName: { required: true }
-  username: { from: [auth, metadata, env], required: true }
-  password: { from: [auth, metadata, env], required: true, credential: true }
+  username:
+    from: [auth, metadata, env]
+    required: true
+    before: { "2.15": { from: [auth, env, metadata], parser: deferred } }
+  password:
+    from: [auth, metadata, env]
+    required: true
+    credential: true
+    before: { "2.15": { from: [auth, env, metadata], parser: deferred } }
   messageCountTarget: { type: int }
   messageSpoolUsageTarget: { type: int }
   messageReceiveRateTarget: { type: int, since: "2.11" }
@@ -16,16 +23,16 @@ parameters:
 conditions:
   username-variable-empty:
     until: "2.14"
-    when: metadata.username && metadata.usernameFromEnv && !env.username && !auth.username
+    when: username && username == ''
     at: username
-    conflict: "`usernameFromEnv` wins over `username`, and its variable is empty or not defined"
-    help: define the variable, or remove `usernameFromEnv`
+    invalid: "`usernameFromEnv` names a variable that is empty or not defined"
+    help: define the variable, or remove `usernameFromEnv` and supply `username` through the authentication
   password-variable-empty:
     until: "2.14"
-    when: metadata.password && metadata.passwordFromEnv && !env.password && !auth.password
+    when: password && password == ''
     at: password
-    conflict: "`passwordFromEnv` wins over `password`, and its variable is empty or not defined"
-    help: define the variable, or remove `passwordFromEnv`
+    invalid: "`passwordFromEnv` names a variable that is empty or not defined"
+    help: define the variable, or remove `passwordFromEnv` and supply `password` through the authentication
   no-target:
     when: messageCountTarget < 1 && messageSpoolUsageTarget < 1 && messageReceiveRateTarget < 1
     at: [messageCountTarget, messageSpoolUsageTarget, messageReceiveRateTarget]
