@@ -1,13 +1,146 @@
 //! `scaleguard serve`.
 
-use std::process::ExitCode;
+use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
+
+use anyhow::Context;
+use prometheus_client::registry::Registry;
+use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
+use crate::{
+    rotator::{self, Rotator},
+    server::{self, CertificateSlot, Server},
+    webhook::{self, Webhook},
+};
+
+const POD_NAMESPACE_FILE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The namespace of scaleguard's Service and Secret [default: the pod's own, else scaleguard]
+    #[arg(long, env = "SCALEGUARD_NAMESPACE", value_name = "NAMESPACE")]
+    namespace: Option<String>,
+
+    /// How to write log lines, which go to standard error
+    #[arg(
+        long,
+        env = "SCALEGUARD_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "text"
+    )]
+    log_format: LogFormat,
+
+    /// The least severe level to log: error, warn, info or debug
+    #[arg(
+        long,
+        env = "SCALEGUARD_LOG_LEVEL",
+        value_name = "LEVEL",
+        default_value = "info"
+    )]
+    log_level: tracing::Level,
+
     #[command(flatten)]
-    webhook: crate::webhook::Options,
+    webhook: webhook::Options,
+
+    #[command(flatten)]
+    server: server::Options,
+
+    #[command(flatten)]
+    rotator: rotator::Options,
+
+    /// Serve tls.crt and tls.key from this folder, instead of issuing certificates
+    #[arg(
+        long,
+        env = "SCALEGUARD_CERT_DIR",
+        value_name = "FOLDER",
+        help_heading = "Certificates"
+    )]
+    cert_dir: Option<PathBuf>,
 }
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("serve is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    start_logging(args.log_format, args.log_level);
+    // A thread for each core of a large node would only cost memory. Two keep probes answered
+    // while one is busy.
+    let workers = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(workers)
+        .enable_all()
+        .build()?;
+    runtime.block_on(serve(args))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn serve(args: Args) -> anyhow::Result<()> {
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "starting");
+    let terminated = termination()?;
+    let client = kube::Client::try_default()
+        .await
+        .context("cannot find a cluster")?;
+    let mut metrics = Registry::with_prefix("scaleguard");
+    let certificate = CertificateSlot::new(&mut metrics);
+    let server = Server::bind(args.server, certificate.clone()).await?;
+    let webhook = Webhook::start(args.webhook, client.clone(), &mut metrics)?;
+
+    if let Some(folder) = args.cert_dir {
+        tokio::spawn(server::serve_files(folder, certificate));
+    } else {
+        let namespace = args.namespace.unwrap_or_else(own_namespace);
+        tokio::spawn(Rotator::new(args.rotator, client, &namespace, certificate)?.run());
+    }
+    server
+        .run(
+            webhook.router(),
+            metrics,
+            move || webhook.is_ready(),
+            terminated,
+        )
+        .await;
+    Ok(())
+}
+
+fn own_namespace() -> String {
+    std::fs::read_to_string(POD_NAMESPACE_FILE)
+        .map_or_else(|_| "scaleguard".into(), |namespace| namespace.trim().into())
+}
+
+/// Completes on SIGTERM or SIGINT, even one that arrives before it is awaited.
+#[cfg(unix)]
+fn termination() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn termination() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
+
+fn start_logging(format: LogFormat, level: tracing::Level) {
+    // Libraries stay silent: kube logs a response that it cannot parse, and that may be a Secret.
+    let own = tracing_subscriber::registry().with(Targets::new().with_target("scaleguard", level));
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_target(false);
+    match format {
+        LogFormat::Json => own.with(lines.json().flatten_event(true)).init(),
+        LogFormat::Text if std::io::stderr().is_terminal() => own.with(lines).init(),
+        LogFormat::Text => own.with(lines.with_ansi(false)).init(),
+    }
 }

@@ -1,8 +1,150 @@
 //! TLS, health, metrics and shutdown.
 
+mod admin;
+mod certificate;
+mod clients;
+mod listener;
+mod pool;
+
+use std::{net::SocketAddr, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use axum::Router;
+use jiff::{Span, SpanRelativeTo};
+use prometheus_client::registry::Registry;
+use tokio_util::sync::CancellationToken;
+use tracing::info;
+
+pub use self::certificate::{Certificate, CertificateSlot, Validity, crypto, serve_files};
+use self::listener::{Listener, Tls};
+
+// Together these leave room for the watches under the usual limit of 1,024 file descriptors.
+const WEBHOOK_CONNECTIONS: u32 = 512;
+const ADMIN_CONNECTIONS: u32 = 128;
+
 /// Who is on the other end of a connection; an extension of every request.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Peer {
     /// The client proved with a certificate that it is the API server.
     pub verified: bool,
+}
+
+#[derive(clap::Args)]
+#[group(id = "server")]
+#[command(next_help_heading = "Serving")]
+pub struct Options {
+    /// Where to serve the webhook, over HTTPS
+    #[arg(long, env = "SCALEGUARD_LISTEN", value_name = "ADDRESS")]
+    #[arg(default_value = "0.0.0.0:9443")]
+    listen: SocketAddr,
+
+    /// Where to serve /healthz, /readyz and /metrics, over HTTP
+    #[arg(long, env = "SCALEGUARD_ADMIN_LISTEN", value_name = "ADDRESS")]
+    #[arg(default_value = "0.0.0.0:8080")]
+    admin_listen: SocketAddr,
+
+    /// How long to go on serving after SIGTERM, while the Service stops sending requests here
+    #[arg(long, env = "SCALEGUARD_DRAIN_DELAY", value_name = "DURATION")]
+    #[arg(default_value = "5s", value_parser = parse_duration)]
+    drain_delay: Duration,
+
+    #[command(flatten)]
+    clients: clients::Options,
+}
+
+/// Both ports, bound and not yet answering.
+pub struct Server {
+    webhook: Listener,
+    admin: Listener,
+    certificate: Arc<CertificateSlot>,
+    drain_delay: Duration,
+}
+
+impl Server {
+    pub async fn bind(options: Options, certificate: Arc<CertificateSlot>) -> anyhow::Result<Self> {
+        let tls = Tls::new(
+            certificate.clone(),
+            clients::Clients::start(options.clients).await?,
+        )?;
+        Ok(Self {
+            webhook: Listener::bind(options.listen, WEBHOOK_CONNECTIONS, Some(tls))?,
+            admin: Listener::bind(options.admin_listen, ADMIN_CONNECTIONS, None)?,
+            certificate,
+            drain_delay: options.drain_delay,
+        })
+    }
+
+    /// Serves `routes` until `terminated` completes, then drains.
+    pub async fn run(
+        self,
+        routes: Router,
+        metrics: Registry,
+        caches_synced: impl Fn() -> bool + Send + Sync + 'static,
+        terminated: impl Future<Output = ()>,
+    ) {
+        let (draining, closing) = (CancellationToken::new(), CancellationToken::new());
+        let admin = admin::router(admin::State {
+            metrics,
+            certificate: self.certificate,
+            caches_synced: Box::new(caches_synced),
+            draining: draining.clone(),
+        });
+        let drain = async {
+            terminated.await;
+            info!(delay = ?self.drain_delay, "draining");
+            draining.cancel();
+            tokio::time::sleep(self.drain_delay).await;
+            closing.cancel();
+        };
+        tokio::join!(
+            self.webhook.serve(routes, &draining, &closing),
+            self.admin.serve(admin, &draining, &closing),
+            drain,
+        );
+        info!("stopped");
+    }
+}
+
+/// Reads a flag's value such as `500ms`, `1h30m` or `90d`.
+pub fn parse_duration(text: &str) -> anyhow::Result<Duration> {
+    let span: Span = text
+        .parse()
+        .ok()
+        .context("expected a duration such as 30s, 12h or 90d")?;
+    let signed = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok();
+    let signed = signed.context("months and years vary in length: give days, such as 365d")?;
+    signed
+        .try_into()
+        .ok()
+        .context("a duration cannot be negative")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_read_as_people_write_them() {
+        for (text, millis) in [
+            ("0s", 0),
+            ("250ms", 250),
+            ("1h30m", 5_400_000),
+            ("2d", 172_800_000),
+        ] {
+            assert_eq!(parse_duration(text).unwrap(), Duration::from_millis(millis));
+        }
+        for (text, cause) in [
+            ("5", "such as 30s"),
+            ("1y", "give days"),
+            ("-1s", "negative"),
+        ] {
+            assert!(
+                parse_duration(text)
+                    .unwrap_err()
+                    .to_string()
+                    .contains(cause),
+                "{text}"
+            );
+        }
+    }
 }

@@ -1,0 +1,240 @@
+//! Carries out the plan against the API server.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::{StreamExt, stream};
+use jiff::Timestamp;
+use k8s_openapi::api::{
+    admissionregistration::v1::ValidatingWebhookConfiguration, core::v1::Secret,
+};
+use kube::{
+    Api, Client, ResourceExt,
+    api::{Patch, PatchParams},
+    runtime::{WatchStreamExt, watcher::watch_object},
+};
+use serde_json::json;
+use tokio::time::{Instant, sleep, timeout};
+use tracing::{info, warn};
+
+use super::{
+    Options,
+    issue::{Ca, Leaf},
+    plan::{Stopwatch, View, Write, plan},
+    secret::Stored,
+};
+use crate::server::CertificateSlot;
+
+/// The name of the Service and of the ValidatingWebhookConfiguration.
+const NAME: &str = "scaleguard";
+const SECRET: &str = "scaleguard-tls";
+
+const STEP_TIMEOUT: Duration = Duration::from_secs(15);
+const RETRY: Duration = Duration::from_secs(2);
+
+/// Bounds the load on the API server if something else keeps undoing the rotator's writes.
+const PAUSE: Duration = Duration::from_millis(50);
+
+pub struct Rotator {
+    options: Options,
+    host: String,
+    secrets: Api<Secret>,
+    configurations: Api<ValidatingWebhookConfiguration>,
+    slot: Arc<CertificateSlot>,
+    serving: Option<Leaf>,
+    started: Instant,
+    stopwatch: Stopwatch,
+    configuration_absent: bool,
+}
+
+impl Rotator {
+    pub fn new(
+        options: Options,
+        client: Client,
+        namespace: &str,
+        slot: Arc<CertificateSlot>,
+    ) -> anyhow::Result<Self> {
+        options.validate()?;
+        Ok(Self {
+            options,
+            host: format!("{NAME}.{namespace}.svc"),
+            secrets: Api::namespaced(client.clone(), namespace),
+            configurations: Api::all(client),
+            slot,
+            serving: None,
+            started: Instant::now(),
+            stopwatch: Stopwatch::default(),
+            configuration_absent: false,
+        })
+    }
+
+    pub async fn run(mut self) {
+        // The watches only say when to look. Each step reads afresh, so it never acts on a cache.
+        let mut changes = pin!(stream::select(
+            watch_object(self.secrets.clone(), SECRET)
+                .default_backoff()
+                .map(drop),
+            watch_object(self.configurations.clone(), NAME)
+                .default_backoff()
+                .map(drop),
+        ));
+        loop {
+            let outcome = timeout(STEP_TIMEOUT, self.step()).await;
+            let outcome = outcome.context("the API server did not answer").flatten();
+            let wait = self.slot.report(outcome).unwrap_or(RETRY);
+            sleep(PAUSE).await;
+            tokio::select! {
+                () = sleep(wait.min(self.options.poll_interval())) => {}
+                Some(()) = changes.next() => {}
+            }
+        }
+    }
+
+    /// Takes one step, and says how soon the next may be due.
+    async fn step(&mut self) -> anyhow::Result<Duration> {
+        let configuration = self.read_configuration().await?;
+        let secret = self.read_secret().await?;
+        let stored = Stored::read(&secret, &self.host);
+        let bundles = bundles(&configuration);
+        let now = Timestamp::now();
+        let unchanged_for = self
+            .stopwatch
+            .unchanged_for(&stored, &bundles, self.started.elapsed());
+        let serving = self.serving.as_ref();
+        let view = View {
+            now,
+            stored: &stored,
+            bundles: &bundles,
+            serving,
+            unchanged_for,
+        };
+        let plan = plan(&view, &self.options);
+
+        if plan.serve_stored
+            && let Some(leaf) = &stored.leaf
+        {
+            self.slot.set(leaf.certificate.clone());
+            self.serving = Some(leaf.clone());
+        }
+        match plan.write {
+            Some(Write::NewSigner) => {
+                let stored = stored.with_new_signer(now, self.options.ca_lifetime)?;
+                self.store(&stored, &secret, "a new CA").await?;
+            }
+            Some(Write::NewLeaf) => {
+                let stored = stored.with_new_leaf(&self.host, now, self.options.cert_lifetime)?;
+                self.store(&stored, &secret, "a new certificate").await?;
+            }
+            Some(Write::Bundle(cas)) => self.publish(&cas, &configuration).await?,
+            None => {
+                let delays = [self.options.ca_publish_delay, self.options.ca_retire_delay];
+                let next = delays
+                    .into_iter()
+                    .find_map(|delay| delay.checked_sub(unchanged_for));
+                return Ok(next.unwrap_or(Duration::MAX));
+            }
+        }
+        Ok(Duration::ZERO)
+    }
+
+    /// An absent configuration reads as one with no webhooks.
+    async fn read_configuration(&mut self) -> anyhow::Result<ValidatingWebhookConfiguration> {
+        let found = self.configurations.get_opt(NAME).await.map_err(explain);
+        let found = found.context("cannot read the ValidatingWebhookConfiguration")?;
+        if found.is_none() && !self.configuration_absent {
+            warn!("the ValidatingWebhookConfiguration {NAME} does not exist; waiting for it");
+        }
+        self.configuration_absent = found.is_none();
+        Ok(found.unwrap_or_default())
+    }
+
+    async fn read_secret(&self) -> anyhow::Result<Secret> {
+        let found = self.secrets.get_opt(SECRET).await.map_err(explain);
+        if let Some(secret) = found.with_context(|| format!("cannot read the Secret {SECRET}"))? {
+            return Ok(secret);
+        }
+        // RBAC can limit a creation by name only when it is a server-side apply. That has no
+        // "unless it exists", so it carries no data, and racing replicas all get the same Secret.
+        let empty = Patch::Apply(json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": SECRET, "labels": {"app.kubernetes.io/name": NAME}},
+        }));
+        let created = self
+            .secrets
+            .patch(SECRET, &PatchParams::apply(NAME), &empty)
+            .await;
+        created
+            .map_err(explain)
+            .with_context(|| format!("cannot create the Secret {SECRET}"))
+    }
+
+    async fn store(&self, stored: &Stored, seen: &Secret, what: &str) -> anyhow::Result<()> {
+        let patch = Patch::Merge(stored.patch(seen)?);
+        let outcome = self.secrets.patch(SECRET, &as_scaleguard(), &patch).await;
+        if won_race(outcome).with_context(|| format!("cannot write the Secret {SECRET}"))? {
+            info!("stored {what}");
+        }
+        Ok(())
+    }
+
+    async fn publish(
+        &self,
+        cas: &[Ca],
+        seen: &ValidatingWebhookConfiguration,
+    ) -> anyhow::Result<()> {
+        let bundle = BASE64_STANDARD.encode(Ca::write_bundle(cas));
+        // Setting the version makes a lost race a 409. A `test` operation would make it a 422.
+        let version = seen.resource_version();
+        let mut patch =
+            vec![json!({"op": "replace", "path": "/metadata/resourceVersion", "value": version})];
+        patch.extend(
+            (0..seen.webhooks.as_ref().map_or(0, Vec::len)).map(|index| {
+                let path = format!("/webhooks/{index}/clientConfig/caBundle");
+                json!({"op": "add", "path": path, "value": bundle})
+            }),
+        );
+        let patch = Patch::<()>::Json(serde_json::from_value::<json_patch::Patch>(patch.into())?);
+        let outcome = self
+            .configurations
+            .patch(NAME, &as_scaleguard(), &patch)
+            .await;
+        if won_race(outcome).context("cannot write the caBundle")? {
+            info!(cas = cas.len(), "published the caBundle");
+        }
+        Ok(())
+    }
+}
+
+fn bundles(configuration: &ValidatingWebhookConfiguration) -> Vec<Vec<Ca>> {
+    let webhooks = configuration.webhooks.iter().flatten();
+    let bundles = webhooks.map(|webhook| webhook.client_config.ca_bundle.as_ref());
+    bundles
+        .map(|pem| pem.map(|pem| Ca::read_bundle(&pem.0)).unwrap_or_default())
+        .collect()
+}
+
+fn as_scaleguard() -> PatchParams {
+    PatchParams {
+        field_manager: Some(NAME.into()),
+        ..PatchParams::default()
+    }
+}
+
+/// Losing to another writer is no error: the next step starts from what they wrote.
+fn won_race<T>(outcome: kube::Result<T>) -> anyhow::Result<bool> {
+    match outcome {
+        Ok(_) => Ok(true),
+        Err(kube::Error::Api(status)) if status.is_conflict() || status.is_not_found() => Ok(false),
+        Err(error) => Err(explain(error)),
+    }
+}
+
+/// The API server's own sentence, without kube's dump of the whole status.
+fn explain(error: kube::Error) -> anyhow::Error {
+    match error {
+        kube::Error::Api(status) => anyhow::anyhow!(status.message),
+        error => error.into(),
+    }
+}
