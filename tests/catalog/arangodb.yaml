@@ -9,6 +9,6 @@ cases:
   - { metadata: { collection: null }, expect: [missing collection] }
   - { metadata: { queryValue: "0" }, expect: [no-target] }
   - { metadata: { queryValue: null }, formula: true }
-  - { version: "2.14", metadata: { queryValue: "0" } }
-  - { version: "2.14", metadata: { queryValue: null }, expect: [missing queryValue] }
+  - { version: "2.14", metadata: { queryValue: "0" }, expect: [no-auth-mode] }
+  - { version: "2.14", metadata: { queryValue: null, authModes: basic }, auth: { username: keda }, expect: [missing queryValue] }
   - { metadata: { authModes: basic }, auth: { username: keda } }

@@ -5,3 +5,4 @@ cases:
   - { metadata: { tableName: null }, expect: [missing tableName] }
   - { metadata: { shardCount: few }, expect: [invalid shardCount] }
   - { version: "2.16", metadata: { shardCount: few } }
+  - { metadata: { awsEndpoint: "dynamodb.test:4566" }, expect: [aws-endpoint-url] }

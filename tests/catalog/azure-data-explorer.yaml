@@ -17,3 +17,4 @@ cases:
   - { version: "2.12", auth: { clientSecret: null }, env: { clientSecret: opensesame } }
   - { version: "2.12", metadata: { clientSecret: opensesame }, expect: [deprecated clientSecret] }
   - { metadata: { clientSecret: opensesame }, expect: [removed clientSecret] }
+  - { metadata: { endpoint: "http://shop.example" }, expect: [endpoint-scheme] }

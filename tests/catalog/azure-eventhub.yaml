@@ -3,6 +3,7 @@ valid:
     connection: "Endpoint=sb://shop.example/;SharedAccessKeyName=keda;SharedAccessKey=x;EntityPath=clicks"
     storageConnection: "AccountName=shop;AccountKey=eA=="
 cases:
+  - { auth: { storageConnection: shop }, expect: [storage-string] }
   - { auth: { storageConnection: null }, expect: [connections] }
   - { auth: { connection: "Endpoint=sb://shop.example/" }, expect: [no-entity-path] }
   - { version: "2.17", auth: { connection: "Endpoint=sb://shop.example/" }, expect: [hub-name] }

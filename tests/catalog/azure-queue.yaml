@@ -11,3 +11,5 @@ cases:
   - { metadata: { cloud: Private }, expect: [azure-private-suffix] }
   - { metadata: { queueLengthStrategy: visibleOnly }, expect: [invalid queueLengthStrategy] }
   - { version: "2.15", metadata: { queueLengthStrategy: visibleOnly } }
+  - { auth: { connection: UseDevelopmentStorage=true }, expect: [azure-storage-string] }
+  - { auth: { connection: "QueueEndpoint=https://shop.example;SharedAccessSignature=sv=1" } }

@@ -9,3 +9,4 @@ cases:
   - { metadata: { queryValue: null }, expect: [no-target] }
   - { metadata: { query: null }, expect: [no-query] }
   - { version: "2.15", metadata: { query: null }, expect: [missing query] }
+  - { metadata: { host: "http://couchdb.db" }, expect: [host-name] }

@@ -23,3 +23,5 @@ cases:
     metadata: { useClusterAgentProxy: "true", datadogMetricName: carts, datadogMetricNamespace: shop }
     auth: { datadogNamespace: datadog, datadogMetricsService: cluster-agent }
     expect: [agent-target]
+  - { version: "2.17", auth: { datadogSite: app.datadoghq.com }, expect: [invalid datadogSite] }
+  - { metadata: { metricUnavailableValue: "null" } }

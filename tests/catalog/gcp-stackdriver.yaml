@@ -9,3 +9,4 @@ cases:
   - { metadata: { alignmentPeriodSeconds: "60", alignmentAligner: median }, expect: [invalid alignmentAligner] }
   - { metadata: { alignmentPeriodSeconds: "60", alignmentAligner: MEAN, alignmentReducer: sum } }
   - { identity: none, metadata: { credentialsFromEnvFile: KEY_FILE }, expect: [key-file] }
+  - { identity: none, auth: { GoogleApplicationCredentials: /keys/keda.json }, expect: [key-json] }

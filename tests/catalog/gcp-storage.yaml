@@ -6,3 +6,4 @@ cases:
   - { metadata: { targetObjectCount: "0" }, expect: [invalid targetObjectCount] }
   - { version: "2.17", metadata: { targetObjectCount: "0" } }
   - { identity: none, metadata: { credentialsFromEnvFile: KEY_FILE } }
+  - { identity: none, auth: { GoogleApplicationCredentials: /keys/keda.json }, expect: [key-json] }

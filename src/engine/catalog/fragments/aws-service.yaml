@@ -5,3 +5,9 @@ parameters:
     required: true
     before: { "2.17": { from: [metadata] } }
   awsEndpoint: { address: true, since: "2.9" }
+conditions:
+  aws-endpoint-url:
+    when: awsEndpoint && !(scheme(awsEndpoint) in ['http', 'https'])
+    at: awsEndpoint
+    advice: "`awsEndpoint` is not an HTTP or HTTPS URL, so every call to AWS fails"
+    help: write a whole URL, or remove it to use the region's own endpoint

@@ -8,6 +8,7 @@ parameters:
   endpoints:
     from: [auth, metadata]
     list: ","
+    type: url
     required: true
     address: true
     before: { "2.15": { parser: plain } }
@@ -28,3 +29,9 @@ conditions:
     at: queryValue
     missing: "`queryValue` is missing or 0"
     help: set `queryValue` to the query result that one replica should handle
+  no-auth-mode:
+    until: "2.14"
+    when: "!authModes"
+    at: authModes
+    missing: the trigger has no `authModes`, which makes this KEDA's operator panic
+    help: set `authModes` to `basic` or `bearer`, and supply the credentials through a TriggerAuthentication

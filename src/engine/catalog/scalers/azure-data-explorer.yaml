@@ -19,6 +19,11 @@ parameters:
     credential: true
     before: { "2.13": { parser: plain } }
 conditions:
+  endpoint-scheme:
+    when: endpoint && !matches(endpoint, '(?i)https://')
+    at: endpoint
+    invalid: "`endpoint` is not an HTTPS URL"
+    help: write `https://CLUSTER.REGION.kusto.windows.net`
   secret-name-sent:
     since: "2.13"
     until: "2.19"

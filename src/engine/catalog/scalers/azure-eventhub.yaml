@@ -50,6 +50,12 @@ conditions:
     at: eventHubName
     conflict: this KEDA cannot combine `eventHubName` with a connection string
     help: remove `eventHubName`, and end the connection string with `;EntityPath=HUB`
+  storage-string:
+    since: "2.15"
+    when: noIdentity && storageConnection && !matches(storageConnection, 'AccountName=|Endpoint=')
+    at: storageConnection
+    invalid: "`storageConnection` is not the connection string of a storage account"
+    help: supply the whole string, as in `DefaultEndpointsProtocol=https;AccountName=NAME;AccountKey=KEY`
   hub:
     when: azureIdentity
     require: [eventHubNamespace, eventHubName]

@@ -7,7 +7,9 @@ include:
   - { fragment: azure-active-directory, until: "2.14" }
 parameters:
   workspaceId: { from: [auth, metadata, env], required: true }
-  tenantId: { from: [auth, metadata, env] }
+  tenantId:
+    from: [auth, metadata, env]
+    before: { "2.18": { parser: plain }, "2.15": { parser: deferred } }
   clientId: { from: [auth, metadata, env] }
   clientSecret:
     from: [auth, metadata, env]

@@ -32,7 +32,9 @@ conditions:
     missing: the trigger names no agent pool
     help: set `poolName`, or a `poolID` other than 0
   organization-url:
-    when: organizationURL && (like(organizationURL, '*/') || !(scheme(organizationURL) in ['http', 'https']))
+    when: >-
+      organizationURL && (like(organizationURL, '*/')
+      || (personalAccessToken && !(scheme(organizationURL) in ['http', 'https'])))
     at: organizationURL
     invalid: "`organizationURL` is not a URL that ends in the organization's name"
     help: write `https://dev.azure.com/ORGANIZATION`, with no `/` at the end

@@ -5,7 +5,7 @@ parameters:
   connectionString:
     from: [auth, metadata, env]
     credential: true
-    before: { "2.16": { from: [auth, env], parser: deferred } }
+    before: { "2.16": { from: [auth, env] } }
   host: { from: [auth, metadata], address: true }
   port: { from: [auth, metadata] }
   username: { from: [auth, metadata] }
@@ -25,8 +25,13 @@ conditions:
     when: "!connectionString"
     require: [host, port, username, password]
     because: there is no `connectionString`
+  host-name:
+    when: host && !connectionString && matches(host, '://|\s')
+    at: host
+    invalid: "`host` is not a bare host name"
+    help: remove the scheme and any space or line break, or give the URL as `connectionString`
   port-number:
-    when: "!connectionString && port && !matches(port, '^\\d+([/?#]|$)')"
+    when: port && !connectionString && !matches(port, '(^|:)\d+([/?#]|$)')
     at: port
     invalid: "`port` is not a number"
     help: 'write a port such as "5984"'

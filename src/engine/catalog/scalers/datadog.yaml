@@ -8,7 +8,10 @@ parameters:
     type: float
     default: -1
     before: { "2.15": { from: [metadata.queryValue], aliases: null } }
-  metricUnavailableValue: { type: float, since: "2.7" }
+  metricUnavailableValue:
+    type: float
+    since: "2.7"
+    when: metadata.metricUnavailableValue != 'null' || before(2.18)
   timeout: { type: duration, since: "2.18" }
   hpaMetricName: { since: "2.18" }
   type: { parser: keyed, values: [average, global], ignoreCase: true }
@@ -25,7 +28,14 @@ parameters:
   lastAvailablePointOffset: { type: int, min: 0, since: "2.8", when: readsApi }
   apiKey: { from: [auth], credential: true }
   appKey: { from: [auth], credential: true }
-  datadogSite: { from: [auth], default: datadoghq.com }
+  datadogSite:
+    from: [auth]
+    default: datadoghq.com
+    before:
+      "2.18":
+        parser: plain
+        when: "!agent"
+        values: [datadoghq.com, us3.datadoghq.com, us5.datadoghq.com, datadoghq.eu, ddog-gov.com]
 
   datadogMetricName: { since: "2.15" }
   datadogMetricNamespace: { since: "2.15" }
@@ -34,7 +44,7 @@ parameters:
   datadogMetricsService: { from: [auth], since: "2.15" }
   datadogMetricsServicePort: { from: [auth], type: int, default: 8443, since: "2.15", when: readsAgent }
   unsafeSsl: { from: [auth], type: bool, since: "2.15", when: readsAgent }
-  authMode: { from: [auth], values: [bearer], since: "2.15", when: readsAgent, parser: trimmed }
+  authMode: { from: [auth], values: [bearer], since: "2.15", when: readsAgent, before: { "2.18": { parser: keyed-trimmed } } }
   token: { from: [auth], credential: true, since: "2.15", before: { "2.18": { parser: plain } } }
 let:
   agent: useClusterAgentProxy == true

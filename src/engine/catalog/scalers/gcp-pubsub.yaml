@@ -16,7 +16,11 @@ parameters:
   activationValue: { type: float, since: "2.8" }
   aggregation: { since: "2.13" }
   timeHorizon: { type: duration, since: "2.15", before: { "2.18": { type: string } } }
-  valueIfNull: { type: float, since: "2.15", before: { "2.18": { parser: plain } } }
+  valueIfNull:
+    type: float
+    since: "2.15"
+    when: metadata.valueIfNull != 'null'
+    before: { "2.18": { parser: plain, when: null } }
   subscriptionSize: { type: int, before: { "2.18": { type: float } } }
 let:
   # Up to 2.17 a key counts even when it is empty.

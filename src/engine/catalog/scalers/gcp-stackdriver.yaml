@@ -11,7 +11,7 @@ parameters:
   filter: { required: true }
   targetValue: { type: float, default: 5, before: { "2.18": { parser: keyed } } }
   activationTargetValue: { type: float, since: "2.8", before: { "2.18": { parser: keyed } } }
-  valueIfNull: { type: float, since: "2.13" }
+  valueIfNull: { type: float, when: "metadata.valueIfNull != 'null' || before(2.18)", since: "2.13" }
   filterDuration: { type: int, since: "2.15", before: { "2.18": { parser: keyed } } }
   alignmentPeriodSeconds: { type: int, since: "2.8" }
   alignmentAligner:
@@ -39,6 +39,13 @@ conditions:
     at: alignmentPeriodSeconds
     invalid: "`alignmentPeriodSeconds` is less than 60"
     help: write 60 or more, or remove it to leave the series unaligned
+  key-json:
+    when: >-
+      identity != 'gcp' && ((GoogleApplicationCredentials && !like(GoogleApplicationCredentials, '*{*'))
+      || (!GoogleApplicationCredentials && credentials && !like(credentials, '*{*')))
+    at: GoogleApplicationCredentials
+    invalid: the Google Cloud credentials are not a JSON key
+    help: supply the contents of the service account's key file, not its path, and not encoded twice
   key-file:
     when: gcpKeyFile
     at: credentialsFromEnvFile

@@ -9,3 +9,11 @@ parameters:
   maxBucketItemsToScan: { type: int, default: 1000, min: 1, before: { "2.18": { min: null } } }
   blobPrefix: { since: "2.9" }
   blobDelimiter: { since: "2.9" }
+conditions:
+  key-json:
+    when: >-
+      identity != 'gcp' && ((GoogleApplicationCredentials && !like(GoogleApplicationCredentials, '*{*'))
+      || (!GoogleApplicationCredentials && credentials && (credentials != '' || before(2.15)) && !like(credentials, '*{*')))
+    at: GoogleApplicationCredentials
+    invalid: the Google Cloud credentials are not a JSON key
+    help: supply the contents of the service account's key file, not its path, and not encoded twice
