@@ -7,3 +7,4 @@ cases:
   - { metadata: { globPattern: "**/[a-f*.csv" }, expect: [glob] }
   - { metadata: { recursive: always }, expect: [invalid recursive] }
   - { identity: none, expect: [azure-storage-connection] }
+  - { identity: none, auth: { connectionFromEnv: "AccountName=shop;AccountKey=eA==" } }

@@ -1,3 +1,4 @@
+# What the five `aws-*` scalers share.
 include: [aws]
 parameters:
   awsRegion:

@@ -1,3 +1,4 @@
+# The targets of the scalers that count shards.
 parameters:
   # Older releases fall back on the default when a count is not a number.
   shardCount: { type: int, default: 2, before: { "2.17": { type: string } } }

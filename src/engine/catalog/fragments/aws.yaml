@@ -1,3 +1,4 @@
+# How every AWS trigger signs in: KEDA's `GetAwsAuthorization`.
 parser: plain
 parameters:
   identityOwner: {}

@@ -1,3 +1,4 @@
+# The sign-in endpoint of a private cloud.
 parameters:
   activeDirectoryEndpoint: { parser: plain }
 conditions:

@@ -1,3 +1,4 @@
+# A service principal, as Azure Monitor and Application Insights name it.
 conditions:
   azure-client-password:
     when: noIdentity

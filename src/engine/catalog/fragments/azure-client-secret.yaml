@@ -1,3 +1,4 @@
+# A service principal, as Data Explorer and Log Analytics name it.
 conditions:
   azure-client-secret:
     when: noIdentity

@@ -1,3 +1,4 @@
+# The clouds that KEDA's own table names. A scaler that reads `cloud` only sometimes replaces `readsCloud`.
 parameters:
   cloud:
     parser: plain

@@ -1,3 +1,4 @@
+# The service domain of a private cloud.
 include: [azure-cloud]
 parameters:
   endpointSuffix: { parser: plain }

@@ -1,3 +1,4 @@
+# The pod identities that Azure scalers take.
 let:
   noIdentity: identity == 'none'
   azureIdentity: identity in ['azure-workload', 'azure']

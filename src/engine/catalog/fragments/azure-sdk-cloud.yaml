@@ -1,3 +1,4 @@
+# The clouds that the Azure SDK names, which are fewer than those of `azure-cloud`.
 parameters:
   cloud:
     values: [AzurePublicCloud, AzureUSGovernmentCloud, AzureChinaCloud, Private]

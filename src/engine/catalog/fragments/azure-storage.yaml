@@ -1,3 +1,4 @@
+# How the blob and queue scalers reach a storage account.
 include: [azure-identity, azure-endpoint-suffix]
 parameters:
   accountName: {}

@@ -1,3 +1,4 @@
+# The Azure SDK's check of a service principal's tenant.
 conditions:
   azure-tenant-id:
     when: noIdentity && tenantId && !matches(tenantId, '^[A-Za-z0-9.-]+$')

@@ -1,3 +1,4 @@
+# How to reach Elasticsearch: in Elastic Cloud, or at addresses of your own.
 parameters:
   addresses: { from: [auth, metadata], list: ",", address: true }
   username: { from: [auth, metadata] }

@@ -1,3 +1,4 @@
+# How to reach an external scaler.
 parameters:
   scalerAddress: { required: true, address: true }
   enableTLS: { type: bool, since: "2.17" }

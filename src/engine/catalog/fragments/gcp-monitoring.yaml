@@ -1,3 +1,4 @@
+# The Google Cloud scalers that first use their key when they are polled.
 include: [gcp]
 conditions:
   gcp-key-file-unread:

@@ -1,3 +1,4 @@
+# How every Google Cloud trigger signs in: KEDA's `GetGCPAuthorization`.
 parser: plain
 parameters:
   GoogleApplicationCredentials: { from: [auth], credential: true }

@@ -17,7 +17,8 @@ parameters:
     from: [auth, env, metadata]
     required: true
     credential: true
-    before: { "2.15": { from: [auth, metadata] } }
+    # Older releases first try the metadata's value as the name of a variable.
+    before: { "2.15": { from: [auth, metadata], credential: false } }
 conditions:
   queue-location:
     when: "!restAPITemplate"

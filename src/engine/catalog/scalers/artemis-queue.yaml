@@ -18,7 +18,8 @@ parameters:
     from: [auth, metadata, env]
     required: true
     credential: true
-    before: { "2.15": { from: [auth, metadata] } }
+    # Older releases first try the metadata's value as the name of a variable.
+    before: { "2.15": { from: [auth, metadata], credential: false } }
   unsafeSsl: { type: bool, since: "2.18" }
 conditions:
   queue-location:

@@ -4,7 +4,7 @@ include: [azure-storage]
 parameters:
   blobContainerName: { required: true }
   connection:
-    from: [auth, env, metadata]
+    from: [auth, auth.connectionFromEnv, env, metadata]
     credential: true
     before: { "2.19": { from: [auth, env] } }
   blobCount: { type: int, default: 5, before: { "2.19": { parser: keyed } } }

@@ -11,6 +11,7 @@ parameters:
   metricUnavailableValue:
     type: float
     since: "2.7"
+    # Read as JSON, `null` leaves it unset.
     when: metadata.metricUnavailableValue != 'null' || before(2.18)
   timeout: { type: duration, since: "2.18" }
   hpaMetricName: { since: "2.18" }
