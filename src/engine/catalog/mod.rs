@@ -1,1 +1,48 @@
-//! What each scaler accepts, by KEDA version.
+//! What each scaler accepts, by KEDA version. `docs/catalog.md` describes the data.
+
+mod digest;
+mod expression;
+mod inputs;
+mod judge;
+mod load;
+mod scaler;
+mod span;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
+use std::sync::LazyLock;
+
+pub use digest::Digest;
+pub use inputs::{Inputs, Place, Read, Source, Value};
+pub use judge::{Cause, Fault, Flaw};
+pub use scaler::{Condition, Parameter, Retired, Rewrite, Scaler, Verdict};
+use vocabulary::Vocabulary;
+
+/// A string from the catalog's files.
+type Name = &'static str;
+
+struct Catalog {
+    /// Sorted by name.
+    scalers: Vec<Scaler>,
+    vocabulary: Vocabulary,
+}
+
+static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
+    let scalers = include!(concat!(env!("OUT_DIR"), "/scalers.rs"));
+    let fragments = include!(concat!(env!("OUT_DIR"), "/fragments.rs"));
+    // The files are part of the binary, and every test loads them.
+    load::catalog(scalers, fragments).unwrap_or_else(|error| panic!("{error}"))
+});
+
+/// The scaler for a trigger's `type`, whichever releases have it.
+pub fn scaler(name: &str) -> Option<&'static Scaler> {
+    let index = scalers().binary_search_by_key(&name, |scaler| scaler.name);
+    scalers().get(index.ok()?)
+}
+
+/// Every scaler, by name.
+pub fn scalers() -> &'static [Scaler] {
+    &CATALOG.scalers
+}

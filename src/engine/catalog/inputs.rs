@@ -1,0 +1,92 @@
+//! What the catalog is told about a trigger.
+
+use super::{Digest, Name};
+
+/// Where a parameter's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Source {
+    Metadata,
+    /// The variable of the target's container that metadata's `<name>FromEnv` names.
+    Env,
+    Auth,
+}
+
+impl Source {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        match name {
+            "metadata" => Some(Self::Metadata),
+            "env" => Some(Self::Env),
+            "auth" => Some(Self::Auth),
+            _ => None,
+        }
+    }
+}
+
+/// One key in one source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub source: Source,
+    pub name: Name,
+}
+
+impl Place {
+    /// For a family of keys such as `query.*`, what they start with.
+    pub fn prefix(self) -> Option<Name> {
+        self.name.strip_suffix('*')
+    }
+
+    pub fn is(self, source: Source, name: &str) -> bool {
+        self.source == source
+            && self
+                .prefix()
+                .map_or(self.name == name, |prefix| name.starts_with(prefix))
+    }
+
+    /// The key that stands for this place in a trigger's `metadata`.
+    pub fn metadata_key(self) -> Option<String> {
+        match self.source {
+            Source::Metadata => Some(self.name.to_owned()),
+            Source::Env => Some(format!("{}FromEnv", self.name)),
+            Source::Auth => None,
+        }
+    }
+}
+
+/// What a place holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value<'a> {
+    Missing,
+    /// As written, even if empty.
+    Text(&'a str),
+    Digest(&'a Digest),
+    /// Present and not blank, as from a vault.
+    Opaque,
+    /// Present or not, and anything at all: no fault follows from it.
+    Unknown,
+}
+
+/// A resolved trigger.
+pub trait Inputs {
+    fn value(&self, source: Source, name: &str) -> Value<'_>;
+    /// Whether any key of metadata starts with `prefix`.
+    fn has_metadata_under(&self, prefix: &str) -> bool;
+    /// The `podIdentity` provider: `"none"` without one, `None` if unknown.
+    fn identity(&self) -> Option<&str>;
+    /// The trigger's `metricType`, if it has one.
+    fn metric_type(&self) -> Option<&str>;
+    /// Whether KEDA uses the trigger only as an input of `scalingModifiers`.
+    fn feeds_formula(&self) -> bool;
+}
+
+/// An input that a fault depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Read {
+    Parameter(Source, Name),
+    Identity,
+}
+
+impl From<Place> for Read {
+    fn from(place: Place) -> Self {
+        Self::Parameter(place.source, place.name)
+    }
+}

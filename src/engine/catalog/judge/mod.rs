@@ -1,0 +1,189 @@
+//! Predicts KEDA's verdict on a trigger. A trigger with no fault costs no allocation.
+
+mod blame;
+mod reading;
+mod truth;
+
+use reading::Reading;
+
+use super::{
+    Condition, Inputs, Parameter, Place, Read, Retired, Rewrite, Scaler, Source, Value, Verdict,
+    syntax::Parser,
+};
+use crate::engine::version::Version;
+
+/// Something that KEDA would refuse, has retired, or would not do as meant.
+#[derive(Debug)]
+pub struct Fault {
+    pub cause: Cause,
+    /// Everything that the fault depends on, and no more.
+    pub reads: Vec<Read>,
+    /// The places found without a value, where one would have helped.
+    pub wanted: Vec<Read>,
+    /// Whether the catalog is exact for this version.
+    pub certain: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cause {
+    /// A parameter is required, always or by a condition.
+    Missing(&'static Parameter, Option<&'static Condition>),
+    Invalid(&'static Parameter, Place, Flaw),
+    /// A condition holds. The place is where its subject was given.
+    Condition(&'static Condition, Option<Place>),
+    /// With the edit that replaces the key, if one is safe for this trigger.
+    Retired(&'static Retired, Option<&'static Rewrite>),
+    MetricType,
+}
+
+/// What is wrong with a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    /// It is not what this describes.
+    Malformed(&'static str),
+    NotAllowed,
+    Exclusive,
+    OutOfBounds,
+}
+
+impl Scaler {
+    /// The faults of a trigger of this type, which `version` is taken to have.
+    pub fn judge(&'static self, inputs: &dyn Inputs, version: Version) -> Vec<Fault> {
+        let judge = Judge {
+            scaler: self,
+            inputs,
+            version,
+        };
+        let mut faults = Vec::new();
+        faults.extend(judge.metric_type());
+        faults.extend(
+            self.retired
+                .iter()
+                .filter_map(|retired| judge.retired(retired)),
+        );
+        faults.extend(
+            self.parameters(version)
+                .filter_map(|parameter| judge.parameter(parameter)),
+        );
+        for condition in &self.conditions {
+            if condition.span.contains(version) && judge.truth(&condition.when) == Some(true) {
+                judge.condition(condition, &mut faults);
+            }
+        }
+        faults
+    }
+}
+
+struct Judge<'a> {
+    scaler: &'static Scaler,
+    inputs: &'a dyn Inputs,
+    version: Version,
+}
+
+impl Judge<'_> {
+    fn metric_type(&self) -> Option<Fault> {
+        let given = self
+            .inputs
+            .metric_type()
+            .filter(|given| !given.is_empty())?;
+        let allowed = self.scaler.metric_types(self.version);
+        (!allowed.is_empty() && !allowed.contains(&given))
+            .then(|| self.fault(Cause::MetricType, Vec::new(), Vec::new()))
+    }
+
+    fn retired(&self, retired: &'static Retired) -> Option<Fault> {
+        if !retired.applies(self.version)
+            || self.at(retired.place, Parser::Typed).is_given() != Some(true)
+        {
+            return None;
+        }
+        let rewrite = retired
+            .rewrite
+            .as_ref()
+            .filter(|rewrite| self.is_safe(retired, rewrite));
+        Some(Fault {
+            certain: true,
+            ..self.fault(
+                Cause::Retired(retired, rewrite),
+                vec![retired.place.into()],
+                Vec::new(),
+            )
+        })
+    }
+
+    fn is_safe(&self, retired: &Retired, rewrite: &Rewrite) -> bool {
+        let is_free = |key| match key {
+            Rewrite::METRIC_TYPE => self.inputs.metric_type().is_none(),
+            key => self.inputs.value(Source::Metadata, key) == Value::Missing,
+        };
+        // Moving a key that KEDA ignores would bring it back to life.
+        let ignored = retired.is_ignored(self.version);
+        let mut new_keys = rewrite
+            .to
+            .into_iter()
+            .chain(rewrite.set.iter().map(|&(key, _)| key));
+        new_keys.all(|key| !ignored && is_free(key)) && self.truth(&rewrite.when) == Some(true)
+    }
+
+    fn parameter(&self, parameter: &'static Parameter) -> Option<Fault> {
+        let (reading, place) = self.read(parameter);
+        let cause = match (reading, place) {
+            (Reading::Missing, _) if self.is_needed(parameter) => Cause::Missing(parameter, None),
+            (_, Some(place)) => Cause::Invalid(parameter, place, self.flaw(parameter, reading)?),
+            _ => return None,
+        };
+        let mut reads = self.value_reads(parameter);
+        let wanted = if place.is_none() {
+            reads.clone()
+        } else {
+            Vec::new()
+        };
+        if let Some(guard) = &parameter.guard {
+            self.truth(guard).filter(|&holds| holds)?;
+            reads.extend(self.blame(guard));
+        }
+        Some(self.fault(cause, reads, wanted))
+    }
+
+    /// Whether KEDA refuses to go without it. One whose every place was removed is gone itself.
+    fn is_needed(&self, parameter: &Parameter) -> bool {
+        parameter.required
+            && parameter.default.is_none()
+            && parameter.places(self.version).next().is_some()
+    }
+
+    fn condition(&self, condition: &'static Condition, faults: &mut Vec<Fault>) {
+        let mut subjects = self.scaler.subjects(condition, self.version);
+        if condition.verdict == Verdict::Require {
+            for parameter in
+                subjects.filter(|parameter| self.read(parameter).0.is_given() == Some(false))
+            {
+                let wanted = self.value_reads(parameter);
+                let reads = [self.blame(&condition.when), wanted.clone()].concat();
+                faults.push(self.fault(Cause::Missing(parameter, Some(condition)), reads, wanted));
+            }
+            return;
+        }
+        let place = subjects.find_map(|parameter| self.read(parameter).1);
+        let wanted = match condition.verdict {
+            Verdict::Missing => self.wanted(condition),
+            _ => Vec::new(),
+        };
+        faults.push(self.fault(
+            Cause::Condition(condition, place),
+            self.blame(&condition.when),
+            wanted,
+        ));
+    }
+
+    fn fault(&self, cause: Cause, mut reads: Vec<Read>, wanted: Vec<Read>) -> Fault {
+        reads.sort_unstable();
+        reads.dedup();
+        Fault {
+            cause,
+            reads,
+            wanted,
+            certain: self.scaler.is_exact(self.version),
+        }
+    }
+}

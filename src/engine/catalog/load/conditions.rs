@@ -1,0 +1,103 @@
+//! Compiles conditions and retired keys.
+
+use super::{
+    Part, format,
+    parameters::{Slots, place},
+};
+use crate::engine::catalog::{
+    Condition, Name, Retired, Rewrite, Source, Verdict, expression::Scope, span::Span,
+};
+
+pub fn condition(
+    id: Name,
+    written: &format::Condition,
+    part: &Part<'_>,
+    slots: &mut Slots,
+) -> Result<Condition, String> {
+    let verdicts = [
+        (Verdict::Require, written.because),
+        (Verdict::Missing, written.missing),
+        (Verdict::Invalid, written.invalid),
+        (Verdict::Conflict, written.conflict),
+        (Verdict::Advice, written.advice),
+    ];
+    let mut stated = verdicts
+        .into_iter()
+        .filter_map(|(verdict, message)| Some((verdict, message?.0)));
+    let (Some((verdict, message)), None) = (stated.next(), stated.next()) else {
+        return Err(
+            "it needs exactly one of `because`, `missing`, `invalid`, `conflict` and `advice`"
+                .into(),
+        );
+    };
+    let requires = verdict == Verdict::Require;
+    if requires == written.require.is_empty() {
+        return Err("`require` and `because` go together".into());
+    }
+    if !requires && (written.when.is_none() || written.help.is_none()) {
+        return Err("it needs `when` and `help`".into());
+    }
+    let subjects = format::names(if requires {
+        &written.require
+    } else {
+        &written.at.0.0
+    });
+    let parameters = subjects
+        .iter()
+        .filter(|name| !["metricType", "identity"].contains(name));
+    Ok(Condition {
+        id,
+        verdict,
+        message,
+        help: written.help.map_or("", |help| help.0),
+        at_metric_type: subjects.contains(&"metricType"),
+        at_identity: subjects.contains(&"identity"),
+        subjects: parameters
+            .map(|name| slots.slot(name))
+            .collect::<Result<_, _>>()?,
+        span: part.span.intersect(Span::new(written.since, written.until)),
+        when: slots.all_of(
+            part.guards
+                .iter()
+                .copied()
+                .chain(written.when.map(|when| when.0)),
+        )?,
+    })
+}
+
+pub fn retired(
+    name: Name,
+    written: &format::Retired,
+    slots: &mut Slots,
+) -> Result<Retired, String> {
+    let place = place(name)?;
+    if written.deprecated.or(written.removed).is_none() {
+        return Err("it needs `deprecated` or `removed`".into());
+    }
+    let rewrite = match &written.rewrite {
+        None => None,
+        Some(_) if place.source != Source::Metadata => {
+            return Err("only metadata is rewritten".into());
+        }
+        Some(rewrite) => Some(Rewrite {
+            to: rewrite.to.map(|to| to.0),
+            set: rewrite
+                .set
+                .0
+                .iter()
+                .map(|(key, value)| (*key, value.0))
+                .collect(),
+            when: slots.all_of(rewrite.when.map(|when| when.0))?,
+        }),
+    };
+    Ok(Retired {
+        place,
+        deprecated: written.deprecated,
+        removed: written.removed,
+        refused_until: written
+            .refused_until
+            .or(written.refused.then_some(Span::ALL.until)),
+        instead: written.instead.0,
+        rewrite,
+    })
+}
