@@ -1,0 +1,137 @@
+//! A fact about an object. What follows from it is for [`policy`](super::policy) to say.
+
+use std::fmt::Display;
+
+use super::{
+    model::{FieldPath, Key, Kind, Text},
+    rules::Rule,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub path: FieldPath,
+    /// What is wrong: lower case, no full stop, and users' text only through `quoted`.
+    pub message: String,
+    /// How to fix it, in the same style.
+    pub help: String,
+    /// With the rule, this identifies the fault across an update. Never a trigger's index.
+    pub subject: String,
+    /// The other object whose arrival, change or removal could mend it. `None` if the object alone
+    /// proves the fault.
+    pub rests_on: Option<Key>,
+    /// It rests on a guess, so no configuration can make it an error.
+    pub doubtful: bool,
+    /// More help, for those who may see the names in it.
+    pub hints: Vec<Hint>,
+    /// The one right answer, if there is one and it cannot change how the workload scales.
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hint {
+    pub text: String,
+    pub needs: Access,
+}
+
+/// The read that would show a user what a hint says.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    Get(Key),
+    List(Kind, Text),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    Remove(FieldPath),
+    /// The value keeps its spelling. Maps on the way to `to` are made as needed.
+    Move { from: FieldPath, to: FieldPath },
+    /// Adds or replaces a string.
+    Set { path: FieldPath, value: String },
+}
+
+impl Rule {
+    /// A finding of this rule's own severity, which the object alone proves.
+    pub fn finding(&'static self, path: FieldPath, message: impl Into<String>, help: impl Into<String>) -> Finding {
+        Finding {
+            rule: self,
+            severity: self.severity,
+            path,
+            message: message.into(),
+            help: help.into(),
+            subject: String::new(),
+            rests_on: None,
+            doubtful: false,
+            hints: Vec::new(),
+            edits: Vec::new(),
+        }
+    }
+}
+
+impl Finding {
+    pub fn about(mut self, subject: impl Display) -> Self {
+        self.subject = subject.to_string();
+        self
+    }
+
+    pub fn resting_on(mut self, key: impl Into<Option<Key>>) -> Self {
+        self.rests_on = key.into();
+        self
+    }
+
+    /// Lowers it to a warning where KEDA would run all the same.
+    pub fn warning_if(mut self, harmless: bool) -> Self {
+        if harmless {
+            self.severity = self.severity.min(Severity::Warning);
+        }
+        self
+    }
+
+    /// Lowers it to a warning, for good, where it may not be true.
+    pub fn doubtful_if(mut self, doubtful: bool) -> Self {
+        self.doubtful |= doubtful;
+        self.warning_if(doubtful)
+    }
+
+    pub fn with_hint(mut self, text: String, needs: Access) -> Self {
+        self.hints.push(Hint { text, needs });
+        self
+    }
+
+    pub fn with_edits(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.edits.extend(edits);
+        self
+    }
+
+    /// Puts a likely cause in front of the help.
+    pub fn with_lead(mut self, lead: impl Display) -> Self {
+        self.lead_with(lead);
+        self
+    }
+
+    /// Moves the first hint that the reader may see into the help, and drops the rest.
+    pub fn reveal(&mut self, may: impl Fn(&Access) -> bool) {
+        if let Some(hint) = std::mem::take(&mut self.hints).into_iter().find(|hint| may(&hint.needs)) {
+            self.lead_with(hint.text);
+        }
+    }
+
+    fn lead_with(&mut self, lead: impl Display) {
+        let lead = lead.to_string();
+        let joint = if lead.ends_with('?') { " Otherwise" } else { ";" };
+        self.help = format!("{lead}{joint} {}", self.help);
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

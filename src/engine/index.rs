@@ -1,0 +1,182 @@
+//! Objects by key, by relation and by similar name. No lookup scans a namespace.
+
+use std::{
+    borrow::Borrow,
+    cmp::Ordering,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use super::model::{Key, Kind, Object, Relation, Text, fingerprint};
+
+/// The most objects that a relation gives: enough to name in a message.
+pub const MOST_RELATED: usize = 32;
+/// How many names on each side of a missing one are candidates for a suggestion.
+const NEIGHBOURS: usize = 6;
+
+#[derive(Default)]
+pub struct Index {
+    shelves: BTreeMap<Kind, BTreeMap<Text, Shelf>>,
+    /// By the fingerprints of the relation and of the object's key, which is far smaller than both.
+    relations: BTreeMap<(u64, u64), Arc<Object>>,
+}
+
+/// The objects of one kind in one namespace.
+#[derive(Default)]
+struct Shelf {
+    by_name: BTreeSet<ByName>,
+    by_ending: BTreeSet<ByEnding>,
+}
+
+impl Index {
+    /// Adds an object, and gives back the one that it replaces.
+    pub fn insert(&mut self, object: impl Into<Arc<Object>>) -> Option<Arc<Object>> {
+        let object = object.into();
+        let replaced = self.remove(&object.key);
+        for entry in relation_entries(&object) {
+            self.relations.insert(entry, object.clone());
+        }
+        let shelves = self.shelves.entry(object.key.kind.clone()).or_default();
+        let shelf = shelves.entry(object.key.namespace.clone()).or_default();
+        shelf.by_ending.insert(ByEnding(object.clone()));
+        shelf.by_name.insert(ByName(object));
+        replaced
+    }
+
+    pub fn remove(&mut self, key: &Key) -> Option<Arc<Object>> {
+        let shelves = self.shelves.get_mut(&key.kind)?;
+        let shelf = shelves.get_mut(&key.namespace)?;
+        let ByName(object) = shelf.by_name.take(key.name.as_str())?;
+        shelf.by_ending.remove(&ByEnding(object.clone()));
+        if shelf.by_name.is_empty() {
+            shelves.remove(&key.namespace);
+        }
+        for entry in relation_entries(&object) {
+            self.relations.remove(&entry);
+        }
+        Some(object)
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&Arc<Object>> {
+        self.shelf(key)?.by_name.get(key.name.as_str()).map(|entry| &entry.0)
+    }
+
+    /// Every object of a kind, by namespace and name.
+    pub fn all(&self, kind: &Kind) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
+        let shelves = self.shelves.get(kind).into_iter().flat_map(BTreeMap::values);
+        shelves.flat_map(|shelf| &shelf.by_name).map(|entry| &entry.0)
+    }
+
+    /// Up to [`MOST_RELATED`] objects, by key.
+    pub fn related(&self, relation: &Relation) -> Vec<Arc<Object>> {
+        let relation = fingerprint(relation);
+        let entries = self.relations.range((relation, 0)..=(relation, u64::MAX));
+        let mut objects: Vec<_> = entries.take(MOST_RELATED).map(|(_, object)| object.clone()).collect();
+        objects.sort_by(|a, b| a.key.cmp(&b.key));
+        objects
+    }
+
+    /// Names that sort next to the key's, forwards or backwards. A slip leaves either the start or
+    /// the end of a name intact, so the name that was meant is nearly always among them.
+    pub fn neighbours(&self, key: &Key) -> Vec<Text> {
+        fn around<'a, T: Ord>(set: &'a BTreeSet<T>, probe: &T) -> impl Iterator<Item = &'a T> + use<'a, T> {
+            set.range(..probe).rev().take(NEIGHBOURS).chain(set.range(probe..).take(NEIGHBOURS))
+        }
+        let Some(shelf) = self.shelf(key) else { return Vec::new() };
+        let probe = Arc::new(Object::bare(key.clone()));
+        let by_name = around(&shelf.by_name, &ByName(probe.clone())).map(|entry| &entry.0);
+        let by_ending = around(&shelf.by_ending, &ByEnding(probe)).map(|entry| &entry.0);
+        by_name.chain(by_ending).map(|object| object.key.name.clone()).collect()
+    }
+
+    fn shelf(&self, key: &Key) -> Option<&Shelf> {
+        self.shelves.get(&key.kind)?.get(&key.namespace)
+    }
+}
+
+impl<T: Into<Arc<Object>>> FromIterator<T> for Index {
+    fn from_iter<I: IntoIterator<Item = T>>(objects: I) -> Self {
+        let mut index = Self::default();
+        for object in objects {
+            index.insert(object);
+        }
+        index
+    }
+}
+
+fn relation_entries(object: &Object) -> impl Iterator<Item = (u64, u64)> + use<> {
+    let key = fingerprint(&object.key);
+    object.relations().into_iter().map(move |relation| (fingerprint(relation), key))
+}
+
+/// Defines a pointer to an object that is ordered by a view of its name.
+macro_rules! ordered_by {
+    ($wrapper:ident, |$name:ident| $view:expr) => {
+        struct $wrapper(Arc<Object>);
+
+        impl Ord for $wrapper {
+            fn cmp(&self, other: &Self) -> Ordering {
+                let [ours, theirs] = [self, other].map(|entry| {
+                    let $name = entry.0.key.name.as_str();
+                    $view
+                });
+                ours.cmp(theirs)
+            }
+        }
+
+        impl PartialOrd for $wrapper {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl PartialEq for $wrapper {
+            fn eq(&self, other: &Self) -> bool {
+                self.cmp(other).is_eq()
+            }
+        }
+
+        impl Eq for $wrapper {}
+    };
+}
+
+ordered_by!(ByName, |name| name);
+ordered_by!(ByEnding, |name| name.bytes().rev());
+
+impl Borrow<str> for ByName {
+    fn borrow(&self) -> &str {
+        &self.0.key.name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::wording::nearest;
+
+    fn secret(namespace: &str, name: &str) -> Object {
+        Object::bare(Key::new(Kind::Secret, namespace, name))
+    }
+
+    #[test]
+    fn a_slip_anywhere_finds_its_name_among_thousands() {
+        let index: Index = (0..5000).map(|n| secret("shop", &format!("orders-{n}-broker"))).collect();
+        for slip in ["ordres-1234-broker", "rders-1234-broker", "orders-1234-brokr", "orders1234-broker"] {
+            let neighbours = index.neighbours(&secret("shop", slip).key);
+            assert_eq!(nearest(slip, neighbours).as_deref(), Some("orders-1234-broker"), "{slip}");
+        }
+    }
+
+    #[test]
+    fn removal_leaves_nothing_behind() {
+        let mut index: Index = [secret("a", "broker"), secret("b", "broker")].into_iter().collect();
+        let namesakes = Relation::Named(Kind::Secret, "broker".into());
+        assert!(index.insert(secret("a", "broker")).is_some());
+        assert_eq!(index.related(&namesakes).len(), 2);
+
+        index.remove(&secret("a", "broker").key);
+        assert_eq!(index.related(&namesakes)[0].key.namespace, "b");
+        index.remove(&secret("b", "broker").key);
+        assert!(index.relations.is_empty() && index.shelves[&Kind::Secret].is_empty());
+    }
+}

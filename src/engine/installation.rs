@@ -1,0 +1,112 @@
+//! The KEDA that serves a namespace.
+
+use std::sync::Arc;
+
+use super::{
+    model::{Object, Operator, Relation, Setting, Text},
+    version::Version,
+    world::{Doubt, World},
+};
+
+pub const DEFAULT_NAMESPACE: &str = "keda";
+
+/// What the user says about KEDA, which wins over what its operator shows.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub version: Option<Version>,
+    pub namespace: Option<Text>,
+}
+
+pub struct Installation {
+    /// The version to judge by. It may be newer than the catalog.
+    pub version: Version,
+    /// If not, a finding that depends on the version only warns.
+    pub version_is_certain: bool,
+    /// Where a ClusterTriggerAuthentication's Secrets are.
+    pub namespace: Text,
+    pub namespace_is_certain: bool,
+    /// Whether every Secret is read from that namespace; `None` if that cannot be told.
+    pub restricts_secrets: Option<bool>,
+    pub presence: Presence,
+}
+
+pub enum Presence {
+    /// The Deployment of the operator that watches the namespace.
+    Watching(Arc<Object>),
+    /// There are operators, but they watch other namespaces.
+    Elsewhere(Arc<Object>),
+    Absent,
+    /// Out of sight, or vouched for by `--keda-version`.
+    Unseen,
+}
+
+impl Installation {
+    /// An empty namespace is that of a cluster-scoped object, which every operator serves.
+    pub fn serving(namespace: &str, world: &dyn World, overrides: &Overrides) -> Self {
+        let related = world.related(&Relation::Operators);
+        let mut operators: Vec<_> = related.objects.iter().filter_map(|object| Some((object, object.operator()?))).collect();
+        narrow(&mut operators, |(object, _)| overrides.namespace.as_ref() == Some(&object.key.namespace));
+        let watching = narrow(&mut operators, |(_, operator)| watches(operator, namespace));
+        operators.sort_by_key(|(object, _)| object.key.namespace != DEFAULT_NAMESPACE);
+
+        // Files seldom hold the operator; then the defaults are what the user expects.
+        let in_sight = related.doubt.is_none_or(Doubt::is_unseen);
+        let versions = operators.iter().map(|(_, operator)| operator.version);
+        let homes = operators.iter().map(|(object, operator)| home(object, operator, overrides));
+        let restrictions = operators.iter().map(|(_, operator)| match &operator.restrict_secret_access {
+            Setting::Is(value) => Some(value.eq_ignore_ascii_case("true")),
+            Setting::Unknown => None,
+        });
+        let default_home = overrides.namespace.clone().unwrap_or(Text::new_static(DEFAULT_NAMESPACE));
+
+        Self {
+            version: overrides.version.or(versions.clone().flatten().next()).unwrap_or(Version::NEWEST),
+            version_is_certain: overrides.version.is_some() || (in_sight && agreed(versions, Version::NEWEST).is_some()),
+            namespace: homes.clone().flatten().next().unwrap_or(default_home.clone()),
+            namespace_is_certain: agreed(homes, default_home).is_some()
+                && (in_sight || !operators.is_empty() || overrides.namespace.is_some()),
+            restricts_secrets: agreed(restrictions, false),
+            presence: match operators.first() {
+                Some((object, _)) if watching => Presence::Watching(Arc::clone(object)),
+                Some((object, _)) if related.doubt.is_none_or(Doubt::is_unseen) => Presence::Elsewhere(Arc::clone(object)),
+                None if related.doubt.is_none() && overrides.version.is_none() => Presence::Absent,
+                _ => Presence::Unseen,
+            },
+        }
+    }
+
+    /// Whether this KEDA is at least `version`; `None` if that cannot be told.
+    pub fn is_at_least(&self, version: Version) -> Option<bool> {
+        self.version_is_certain.then_some(self.version >= version)
+    }
+}
+
+/// Keeps the items that pass, if there are any, and says whether there were.
+fn narrow<T>(items: &mut Vec<T>, passes: impl Fn(&T) -> bool) -> bool {
+    let any = items.iter().any(&passes);
+    items.retain(|item| !any || passes(item));
+    any
+}
+
+/// The one value that every operator has, or the default if there is no operator.
+fn agreed<T: PartialEq>(mut values: impl Iterator<Item = Option<T>>, default: T) -> Option<T> {
+    let Some(first) = values.next() else { return Some(default) };
+    values.all(|value| value == first).then_some(first).flatten()
+}
+
+fn watches(operator: &Operator, namespace: &str) -> bool {
+    match &operator.watch_namespaces {
+        Setting::Is(list) if !matches!(list.as_str(), "" | "\"\"") && !namespace.is_empty() => {
+            list.split(',').any(|watched| watched == namespace)
+        }
+        _ => true,
+    }
+}
+
+fn home(object: &Object, operator: &Operator, overrides: &Overrides) -> Option<Text> {
+    match &operator.cluster_object_namespace {
+        Setting::Is(namespace) if !namespace.is_empty() => Some(namespace.clone()),
+        Setting::Is(_) => Some(overrides.namespace.as_ref().unwrap_or(&object.key.namespace).clone()),
+        Setting::Unknown => overrides.namespace.clone(),
+    }
+}

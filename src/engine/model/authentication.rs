@@ -1,0 +1,240 @@
+//! The spec of a TriggerAuthentication or ClusterTriggerAuthentication.
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{Body, Entries, FieldPath, Text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Authentication {
+    /// In the order that KEDA applies them: the last one for a parameter wins.
+    pub bindings: Box<[Binding]>,
+    /// The triggers' identity and those of the vaults, each with its field.
+    identities: Box<[(&'static str, PodIdentity)]>,
+    pub file_path: Text,
+    pub oauth2: Option<Box<OAuth2>>,
+}
+
+const TRIGGER_IDENTITY: &str = "spec.podIdentity";
+
+impl Authentication {
+    /// The identity that triggers get.
+    pub fn identity(&self) -> Option<&PodIdentity> {
+        self.identities.iter().find(|(field, _)| *field == TRIGGER_IDENTITY).map(|(_, identity)| identity)
+    }
+
+    /// That one, and those that open the vaults.
+    pub fn identities(&self) -> impl Iterator<Item = (FieldPath, &PodIdentity)> {
+        self.identities.iter().map(|(field, identity)| (FieldPath::of(field), identity))
+    }
+}
+
+/// One thing that an authentication draws on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binding {
+    /// What the scaler gets it as. `None` for the credentials of a vault.
+    pub parameter: Option<Text>,
+    pub origin: Origin,
+    field: &'static str,
+    index: Option<u32>,
+}
+
+impl Binding {
+    pub fn path(&self) -> FieldPath {
+        let path = FieldPath::of(self.field);
+        match self.index {
+            Some(index) => path.index(index as usize),
+            None => path,
+        }
+    }
+
+    /// Whether the user chose the parameter's name, which `oauth2` does for them.
+    pub fn is_declared(&self) -> bool {
+        self.index.is_some()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Secret { name: Text, key: Text },
+    ConfigMap { name: Text, key: Text },
+    /// A variable of the scale target; an empty container is the first.
+    Env { variable: Text, container: Text },
+    /// A token for a ServiceAccount beside the authentication's Secrets.
+    Token { account: Text },
+    /// A token for a ServiceAccount beside the scaled object, to log in to HashiCorp Vault.
+    VaultLogin { account: Text },
+    /// A vault's secret, or a setting of `oauth2`: there, but not for rules to read.
+    Opaque,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodIdentity {
+    pub provider: Text,
+    pub identity_id: Option<Text>,
+    pub identity_tenant_id: Option<Text>,
+    pub identity_authority_host: Text,
+    pub identity_owner: Text,
+    pub role_arn: Option<Text>,
+    #[serde(rename = "externalID")]
+    pub external_id: Text,
+}
+
+impl PodIdentity {
+    pub fn is_owned_by_workload(&self) -> bool {
+        self.identity_owner == "workload"
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OAuth2 {
+    #[serde(rename = "type")]
+    pub grant: Option<Text>,
+    pub client_id: Text,
+    pub token_url: Text,
+    client_secret: Option<Credential>,
+    #[serde(deserialize_with = "has_items")]
+    scopes: bool,
+    #[serde(deserialize_with = "has_entries")]
+    token_url_params: bool,
+}
+
+fn has_items<'de, D: serde::Deserializer<'de>>(list: D) -> Result<bool, D::Error> {
+    Vec::<IgnoredAny>::deserialize(list).map(|items| !items.is_empty())
+}
+
+fn has_entries<'de, D: serde::Deserializer<'de>>(map: D) -> Result<bool, D::Error> {
+    Entries::<IgnoredAny>::deserialize(map).map(|entries| !entries.is_empty())
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Spec {
+    pod_identity: Option<PodIdentity>,
+    file_path: Text,
+    env: Vec<Entry>,
+    config_map_target_ref: Vec<Entry>,
+    secret_target_ref: Vec<Entry>,
+    hashi_corp_vault: Vault,
+    azure_key_vault: Vault,
+    gcp_secret_manager: Vault,
+    aws_secret_manager: Vault,
+    bound_service_account_token: Vec<Entry>,
+    oauth2: Option<Box<OAuth2>>,
+}
+
+/// An item of any of the lists; each uses some of the fields.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Entry {
+    parameter: Text,
+    name: Text,
+    key: Text,
+    container_name: Text,
+    service_account_name: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Vault {
+    secrets: Vec<Entry>,
+    pod_identity: Option<PodIdentity>,
+    credentials: Credentials,
+    authentication: Text,
+    credential: Entry,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Credentials {
+    client_secret: Option<Credential>,
+    access_key: Option<Credential>,
+    access_secret_key: Option<Credential>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Credential {
+    value_from: CredentialSource,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CredentialSource {
+    secret_key_ref: Entry,
+}
+
+impl Vault {
+    /// KEDA opens a vault only for its secrets, and with credentials only if it has no identity.
+    fn uses_credentials(&self) -> bool {
+        let identity = self.pod_identity.as_ref();
+        !self.secrets.is_empty() && identity.is_none_or(|identity| matches!(&*identity.provider, "" | "none"))
+    }
+}
+
+fn secret(entry: &Entry) -> Origin {
+    Origin::Secret { name: entry.name.clone(), key: entry.key.clone() }
+}
+
+pub(super) fn body(spec: Spec) -> Body {
+    let (hashicorp, azure, gcp, aws) = (spec.hashi_corp_vault, spec.azure_key_vault, spec.gcp_secret_manager, spec.aws_secret_manager);
+    let mut bindings = Vec::new();
+
+    let mut list = |field, entries: &[Entry], origin: fn(&Entry) -> Origin| {
+        bindings.extend(entries.iter().zip(0..).map(|(entry, index)| Binding {
+            parameter: Some(entry.parameter.clone()),
+            origin: origin(entry),
+            field,
+            index: Some(index),
+        }));
+    };
+    list("spec.env", &spec.env, |e| Origin::Env { variable: e.name.clone(), container: e.container_name.clone() });
+    list("spec.configMapTargetRef", &spec.config_map_target_ref, |e| Origin::ConfigMap { name: e.name.clone(), key: e.key.clone() });
+    list("spec.secretTargetRef", &spec.secret_target_ref, secret);
+    list("spec.hashiCorpVault.secrets", &hashicorp.secrets, |_| Origin::Opaque);
+    list("spec.azureKeyVault.secrets", &azure.secrets, |_| Origin::Opaque);
+    list("spec.gcpSecretManager.secrets", &gcp.secrets, |_| Origin::Opaque);
+    list("spec.awsSecretManager.secrets", &aws.secrets, |_| Origin::Opaque);
+    list("spec.boundServiceAccountToken", &spec.bound_service_account_token, |e| Origin::Token { account: e.service_account_name.clone() });
+
+    let mut single = |field, parameter: Option<&'static str>, origin| {
+        bindings.push(Binding { parameter: parameter.map(Text::new_static), origin, field, index: None });
+    };
+    for (field, vault, credential) in [
+        ("spec.azureKeyVault.credentials.clientSecret.valueFrom.secretKeyRef", &azure, &azure.credentials.client_secret),
+        ("spec.gcpSecretManager.credentials.clientSecret.valueFrom.secretKeyRef", &gcp, &gcp.credentials.client_secret),
+        ("spec.awsSecretManager.credentials.accessKey.valueFrom.secretKeyRef", &aws, &aws.credentials.access_key),
+        ("spec.awsSecretManager.credentials.accessSecretKey.valueFrom.secretKeyRef", &aws, &aws.credentials.access_secret_key),
+    ] {
+        if let Some(credential) = credential.as_ref().filter(|_| vault.uses_credentials()) {
+            single(field, None, secret(&credential.value_from.secret_key_ref));
+        }
+    }
+    let account = &hashicorp.credential.service_account_name;
+    if hashicorp.authentication == "kubernetes" && hashicorp.uses_credentials() && !account.is_empty() {
+        single("spec.hashiCorpVault.credential", None, Origin::VaultLogin { account: account.clone() });
+    }
+    if let Some(oauth2) = &spec.oauth2 {
+        let settings = [("oauthTokenURI", true), ("clientID", true), ("scopes", oauth2.scopes), ("endpointParams", oauth2.token_url_params)];
+        for (parameter, _) in settings.into_iter().filter(|(_, given)| *given) {
+            single("spec.oauth2", Some(parameter), Origin::Opaque);
+        }
+        if let Some(credential) = &oauth2.client_secret {
+            single("spec.oauth2.clientSecret.valueFrom.secretKeyRef", Some("clientSecret"), secret(&credential.value_from.secret_key_ref));
+        }
+    }
+
+    let identities = [
+        (TRIGGER_IDENTITY, spec.pod_identity),
+        ("spec.azureKeyVault.podIdentity", azure.pod_identity),
+        ("spec.gcpSecretManager.podIdentity", gcp.pod_identity),
+        ("spec.awsSecretManager.podIdentity", aws.pod_identity),
+    ];
+    Body::Authentication(Box::new(Authentication {
+        bindings: bindings.into(),
+        identities: identities.into_iter().filter_map(|(field, identity)| Some((field, identity?))).collect(),
+        file_path: spec.file_path,
+        oauth2: spec.oauth2,
+    }))
+}

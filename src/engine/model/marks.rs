@@ -1,0 +1,136 @@
+//! The few labels and annotations that matter. The rest are skipped while parsing, among them the
+//! last-applied annotation, which repeats a Secret's values.
+
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
+
+use super::{FieldPath, Text, values::Scalar};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Mode,
+    Ignore,
+    Expects,
+    Paused,
+    PausedReplicas,
+    PausedScaleIn,
+    PausedScaleOut,
+    ForceActivation,
+    TransferHpa,
+    HpaOwnership,
+    HelmRelease,
+    HelmNamespace,
+    HelmHook,
+    HelmResourcePolicy,
+    Flux,
+    ArgoCd,
+    VeleroRestore,
+    AwsRole,
+    AzureIdentity,
+    /// A controller will add keys to this Secret or ConfigMap.
+    FilledLater,
+    AppName,
+    AppVersion,
+    /// The state of the release that one of Helm's own Secrets holds.
+    ReleaseStatus,
+}
+
+const NAMES: &[(&str, Mark)] = &[
+    ("scaleguard.io/mode", Mark::Mode),
+    ("scaleguard.io/ignore", Mark::Ignore),
+    ("scaleguard.io/expects", Mark::Expects),
+    ("autoscaling.keda.sh/paused", Mark::Paused),
+    ("autoscaling.keda.sh/paused-replicas", Mark::PausedReplicas),
+    ("autoscaling.keda.sh/paused-scale-in", Mark::PausedScaleIn),
+    ("autoscaling.keda.sh/paused-scale-out", Mark::PausedScaleOut),
+    ("autoscaling.keda.sh/force-activation", Mark::ForceActivation),
+    ("scaledobject.keda.sh/transfer-hpa-ownership", Mark::TransferHpa),
+    ("validations.keda.sh/hpa-ownership", Mark::HpaOwnership),
+    ("meta.helm.sh/release-name", Mark::HelmRelease),
+    ("meta.helm.sh/release-namespace", Mark::HelmNamespace),
+    ("helm.sh/hook", Mark::HelmHook),
+    ("helm.sh/resource-policy", Mark::HelmResourcePolicy),
+    ("kustomize.toolkit.fluxcd.io/name", Mark::Flux),
+    ("argocd.argoproj.io/tracking-id", Mark::ArgoCd),
+    ("argocd.argoproj.io/instance", Mark::ArgoCd),
+    ("velero.io/restore-name", Mark::VeleroRestore),
+    ("eks.amazonaws.com/role-arn", Mark::AwsRole),
+    ("azure.workload.identity/use", Mark::AzureIdentity),
+    ("kubernetes.io/service-account.name", Mark::FilledLater),
+    ("service.beta.openshift.io/inject-cabundle", Mark::FilledLater),
+    ("config.openshift.io/inject-trusted-cabundle", Mark::FilledLater),
+    ("reflector.v1.k8s.emberstack.com/reflects", Mark::FilledLater),
+    ("replicator.v1.mittwald.de/replicate-from", Mark::FilledLater),
+    ("secret-generator.v1.mittwald.de/autogenerate", Mark::FilledLater),
+    ("app.kubernetes.io/name", Mark::AppName),
+    ("app.kubernetes.io/version", Mark::AppVersion),
+    ("status", Mark::ReleaseStatus),
+];
+
+impl Mark {
+    pub fn name(self) -> &'static str {
+        NAMES.iter().find(|(_, mark)| *mark == self).map_or("", |(name, _)| name)
+    }
+
+    pub fn annotation_path(self) -> FieldPath {
+        FieldPath::of("metadata.annotations").key(self.name())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Marks(Box<[(Mark, Text)]>);
+
+impl Marks {
+    pub fn get(&self, wanted: Mark) -> Option<&str> {
+        self.0.iter().find(|(mark, _)| *mark == wanted).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has(&self, mark: Mark) -> bool {
+        self.get(mark).is_some()
+    }
+
+    /// The items of a comma-separated value.
+    pub fn list(&self, mark: Mark) -> impl Iterator<Item = &str> {
+        self.get(mark).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
+    }
+
+    /// Joins labels and annotations, and keeps the marks that `keep` accepts.
+    pub(super) fn joined(self, other: Self, keep: impl Fn(Mark) -> bool) -> Self {
+        Self(self.0.into_iter().chain(other.0).filter(|(mark, _)| keep(*mark)).collect())
+    }
+}
+
+impl<'de> Deserialize<'de> for Marks {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(MarksVisitor)
+    }
+}
+
+struct MarksVisitor;
+
+impl<'de> Visitor<'de> for MarksVisitor {
+    type Value = Marks;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("labels or annotations")
+    }
+
+    fn visit_unit<E>(self) -> Result<Marks, E> {
+        Ok(Marks::default())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Marks, A::Error> {
+        let mut marks = Vec::new();
+        while let Some(name) = map.next_key::<Text>()? {
+            match NAMES.iter().find(|(known, _)| *known == name) {
+                Some((_, mark)) => marks.push((*mark, map.next_value::<Scalar>()?.0)),
+                None => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(Marks(marks.into()))
+    }
+}

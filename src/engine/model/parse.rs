@@ -1,0 +1,128 @@
+//! JSON to [`Object`].
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_json::Value;
+
+use super::{Body, Key, Kind, Mark, Marks, Object, Text, authentication, contents, promise, surroundings, values::Scalar, workload};
+
+/// A hash that is the same in every process of one build.
+pub fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Metadata {
+    pub name: Text,
+    generate_name: Text,
+    namespace: Text,
+    resource_version: Scalar,
+    deletion_timestamp: Option<IgnoredAny>,
+    pub labels: Marks,
+    pub annotations: Marks,
+    pub owner_references: Vec<Owner>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Owner {
+    pub kind: Text,
+    pub name: Text,
+}
+
+/// The fields beside `metadata` that some kind needs.
+#[derive(Deserialize)]
+struct Envelope<Spec, Status = IgnoredAny> {
+    #[serde(default)]
+    metadata: Metadata,
+    #[serde(default)]
+    spec: Spec,
+    #[serde(default)]
+    status: Status,
+}
+
+impl Object {
+    /// Reads a manifest. `None` if it does not say what it is, or its metadata is malformed.
+    pub fn from_manifest(manifest: &Value, default_namespace: &str) -> Option<Self> {
+        let kind = Kind::of(manifest.get("apiVersion")?.as_str()?, manifest.get("kind")?.as_str()?);
+        Self::parse(&kind, manifest, default_namespace).ok()
+    }
+
+    /// Reads an object of a known kind. A fault outside `metadata` gives [`Body::Unreadable`].
+    pub fn parse<'de, D>(kind: &Kind, json: D, default_namespace: &str) -> Result<Self, D::Error>
+    where
+        D: Deserializer<'de> + Copy,
+    {
+        match read_body(kind, json) {
+            Ok((metadata, body)) => Ok(metadata.into_object(kind, body, default_namespace)),
+            Err(_) => Ok(Self { body: Body::Unreadable, ..Self::parse_bare(kind, json, default_namespace)? }),
+        }
+    }
+
+    /// Reads the metadata alone.
+    pub fn parse_bare<'de, D: Deserializer<'de>>(kind: &Kind, json: D, default_namespace: &str) -> Result<Self, D::Error> {
+        let envelope = Envelope::<IgnoredAny>::deserialize(json)?;
+        Ok(envelope.metadata.into_object(kind, Body::Bare, default_namespace))
+    }
+}
+
+fn read_body<'de, D: Deserializer<'de>>(kind: &Kind, json: D) -> Result<(Metadata, Body), D::Error> {
+    match kind {
+        Kind::ScaledObject | Kind::ScaledJob => with_spec(json, |_, spec| Body::Scaled(spec)),
+        Kind::TriggerAuthentication | Kind::ClusterTriggerAuthentication => with_spec(json, |_, spec| authentication::body(spec)),
+        Kind::Deployment => with_spec(json, workload::deployment),
+        Kind::StatefulSet | Kind::Other(_) => with_spec(json, |_, spec| workload::body(spec)),
+        Kind::Pod => with_spec(json, |_, spec| workload::pod(spec)),
+        Kind::Hpa => with_spec(json, surroundings::hpa),
+        Kind::LimitRange => with_spec(json, |_, spec| surroundings::limit_range(spec)),
+        Kind::Definition => with_spec(json, |_, spec| surroundings::definition(spec)),
+        Kind::ExternalSecret => with_spec(json, promise::external_secret),
+        Kind::SealedSecret => with_spec(json, promise::sealed_secret),
+        Kind::Certificate => with_spec(json, |_, spec| promise::certificate(spec)),
+        Kind::SecretProviderClass => with_spec(json, |_, spec| promise::provider_class(spec)),
+        Kind::ServiceAccount | Kind::Namespace => with_spec(json, |_, _: IgnoredAny| Body::Bare),
+        Kind::Secret | Kind::ConfigMap => contents::read(kind, json),
+        Kind::ApiService => {
+            let Envelope { metadata, spec, status } = Envelope::deserialize(json)?;
+            Ok((metadata, surroundings::api_service(spec, status)))
+        }
+    }
+}
+
+fn with_spec<'de, D: Deserializer<'de>, Spec: DeserializeOwned + Default>(
+    json: D,
+    digest: impl FnOnce(&Metadata, Spec) -> Body,
+) -> Result<(Metadata, Body), D::Error> {
+    let Envelope::<Spec> { metadata, spec, .. } = Envelope::deserialize(json)?;
+    let body = digest(&metadata, spec);
+    Ok((metadata, body))
+}
+
+impl Metadata {
+    fn into_object(self, kind: &Kind, body: Body, default_namespace: &str) -> Object {
+        let namespace = if self.namespace.is_empty() { default_namespace.into() } else { self.namespace };
+        let name = if self.name.is_empty() { self.generate_name } else { self.name };
+        // Most objects carry some mark, and most kinds have no use for it.
+        let keep = |mark| match kind {
+            _ if kind.is_keda() => !matches!(mark, Mark::AppName | Mark::AppVersion | Mark::ReleaseStatus),
+            Kind::Hpa => matches!(mark, Mark::HpaOwnership | Mark::HelmRelease | Mark::HelmNamespace | Mark::HelmResourcePolicy),
+            Kind::Secret => mark == Mark::ReleaseStatus,
+            Kind::ServiceAccount => mark == Mark::AwsRole,
+            Kind::Namespace => mark == Mark::Mode,
+            _ => false,
+        };
+        Object {
+            key: Key::new(kind.clone(), namespace, name),
+            revision: fingerprint(&self.resource_version.0),
+            terminating: self.deletion_timestamp.is_some(),
+            marks: self.labels.joined(self.annotations, keep),
+            body,
+        }
+    }
+}
+

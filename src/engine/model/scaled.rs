@@ -1,0 +1,190 @@
+//! The spec of a ScaledObject or ScaledJob.
+
+use serde::{Deserialize, Deserializer};
+
+use super::{Entries, Key, Kind, PodTemplate, Text, values::Scalar, workload};
+
+/// The fields of both kinds; each leaves the other's unset.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Scaled {
+    pub triggers: Box<[Trigger]>,
+    pub min_replica_count: Option<i32>,
+    pub max_replica_count: Option<i32>,
+    pub idle_replica_count: Option<i32>,
+    pub polling_interval: Option<i32>,
+    pub cooldown_period: Option<i32>,
+
+    pub scale_target_ref: Option<TargetRef>,
+    pub fallback: Option<Box<Fallback>>,
+    advanced: Option<Box<Advanced>>,
+
+    #[serde(deserialize_with = "workload::job_template")]
+    pub job_target_ref: Option<Box<PodTemplate>>,
+    env_source_container_name: Option<Box<Text>>,
+    pub rollout_strategy: Option<Box<Text>>,
+    pub rollout: Option<Box<Rollout>>,
+}
+
+impl Scaled {
+    /// The container that triggers take their env from; `None` is the first.
+    pub fn env_container(&self) -> Option<&Text> {
+        match &self.scale_target_ref {
+            Some(target) => Some(&target.env_source_container_name),
+            None => self.env_source_container_name.as_deref(),
+        }
+        .filter(|name| !name.is_empty())
+    }
+
+    pub fn custom_hpa_name(&self) -> Option<&Text> {
+        Some(&self.advanced.as_ref()?.horizontal_pod_autoscaler_config.name).filter(|name| !name.is_empty())
+    }
+
+    pub fn behavior(&self) -> Option<&Behavior> {
+        Some(&self.advanced.as_ref()?.horizontal_pod_autoscaler_config.behavior)
+    }
+
+    /// KEDA writes an empty `scalingModifiers` back to the object, and takes that for none.
+    pub fn modifiers(&self) -> Option<&Modifiers> {
+        Some(&self.advanced.as_ref()?.scaling_modifiers).filter(|modifiers| **modifiers != Modifiers::default())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Trigger {
+    #[serde(rename = "type")]
+    pub scaler: Text,
+    pub name: Text,
+    #[serde(deserialize_with = "scalars")]
+    pub metadata: Entries<Text>,
+    pub authentication_ref: Option<AuthenticationRef>,
+    pub metric_type: Text,
+    pub use_cached_metrics: bool,
+}
+
+impl Trigger {
+    /// cpu and memory are read by the HPA itself, not through KEDA.
+    pub fn is_resource(&self) -> bool {
+        matches!(self.scaler.as_str(), "cpu" | "memory")
+    }
+
+    /// The authentication that the trigger names. KEDA takes an empty name for none.
+    pub fn authentication(&self, namespace: &Text) -> Option<Key> {
+        let reference = self.authentication_ref.as_ref().filter(|reference| !reference.name.is_empty())?;
+        let kind = match reference.kind {
+            AuthenticationKind::Namespaced => Kind::TriggerAuthentication,
+            AuthenticationKind::Cluster => Kind::ClusterTriggerAuthentication,
+            AuthenticationKind::Invalid => return None,
+        };
+        Some(Key::new(kind, namespace.clone(), reference.name.clone()))
+    }
+}
+
+fn scalars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Entries<Text>, D::Error> {
+    Ok(Entries::<Scalar>::deserialize(deserializer)?.map(|scalar| scalar.0).collect())
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct AuthenticationRef {
+    pub name: Text,
+    pub kind: AuthenticationKind,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub enum AuthenticationKind {
+    #[default]
+    #[serde(rename = "TriggerAuthentication", alias = "")]
+    Namespaced,
+    #[serde(rename = "ClusterTriggerAuthentication")]
+    Cluster,
+    /// Older CRDs let any text through.
+    #[serde(other)]
+    Invalid,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TargetRef {
+    api_version: Text,
+    kind: Text,
+    pub name: Text,
+    env_source_container_name: Text,
+}
+
+impl TargetRef {
+    pub fn api_version(&self) -> &str {
+        if self.api_version.is_empty() { "apps/v1" } else { &self.api_version }
+    }
+
+    pub fn kind(&self) -> Kind {
+        Kind::of(self.api_version(), if self.kind.is_empty() { "Deployment" } else { &self.kind })
+    }
+
+    pub fn key(&self, namespace: &Text) -> Key {
+        Key::new(self.kind(), namespace.clone(), self.name.clone())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Fallback {
+    pub failure_threshold: i32,
+    pub replicas: i32,
+    pub behavior: Text,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Rollout {
+    pub strategy: Text,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Advanced {
+    horizontal_pod_autoscaler_config: HpaConfig,
+    scaling_modifiers: Modifiers,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+struct HpaConfig {
+    name: Text,
+    behavior: Behavior,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Behavior {
+    pub scale_up: Option<Box<ScalingRules>>,
+    pub scale_down: Option<Box<ScalingRules>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScalingRules {
+    pub stabilization_window_seconds: Option<i32>,
+    pub select_policy: Option<Text>,
+    pub policies: Box<[ScalingPolicy]>,
+    pub tolerance: Option<Scalar>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScalingPolicy {
+    #[serde(rename = "type")]
+    pub unit: Text,
+    pub value: i32,
+    pub period_seconds: i32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Modifiers {
+    pub formula: Text,
+    pub target: Text,
+    pub activation_target: Text,
+    pub metric_type: Text,
+}

@@ -1,0 +1,133 @@
+//! Objects around a scale target that decide whether it can be scaled.
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{Body, Kind, Resources, TargetRef, Text, parse::Metadata, workload::Quantities};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hpa {
+    pub target_kind: Kind,
+    pub target_name: Text,
+    /// The ScaledObject that KEDA made it for.
+    pub owner: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct HpaSpec {
+    scale_target_ref: TargetRef,
+}
+
+pub(super) fn hpa(metadata: &Metadata, spec: HpaSpec) -> Body {
+    let owner = metadata.owner_references.iter().find(|owner| owner.kind == Kind::ScaledObject.name());
+    Body::Hpa(Box::new(Hpa {
+        target_kind: spec.scale_target_ref.kind(),
+        target_name: spec.scale_target_ref.name,
+        owner: owner.map(|owner| owner.name.clone()),
+    }))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct LimitRangeSpec {
+    limits: Vec<Limit>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Limit {
+    #[serde(rename = "type")]
+    scope: Text,
+    default: Quantities,
+    default_request: Quantities,
+    min: Quantities,
+    max: Quantities,
+}
+
+/// The API server fills in missing defaults from `max` and `min`, which a file does not show.
+pub(super) fn limit_range(spec: LimitRangeSpec) -> Body {
+    let limits = spec.limits.iter().filter(|limit| limit.scope == "Container");
+    Body::Defaults(Resources::any_of(limits.flat_map(|limit| [&limit.default, &limit.default_request, &limit.min, &limit.max])))
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ApiService {
+    pub service: ServiceRef,
+    /// Why it is not Available, if its status says so.
+    pub outage: Option<Text>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ServiceRef {
+    pub namespace: Text,
+    pub name: Text,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct ApiServiceSpec {
+    service: Option<ServiceRef>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ApiServiceStatus {
+    conditions: Vec<Condition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Condition {
+    #[serde(rename = "type")]
+    name: Text,
+    status: Text,
+    reason: Text,
+}
+
+pub(super) fn api_service(spec: ApiServiceSpec, status: ApiServiceStatus) -> Body {
+    let outage = status.conditions.into_iter().find(|condition| condition.name == "Available" && condition.status != "True");
+    Body::ApiService(Box::new(ApiService { service: spec.service.unwrap_or_default(), outage: outage.map(|condition| condition.reason) }))
+}
+
+/// A CustomResourceDefinition.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Definition {
+    pub kind: Kind,
+    /// Each served version, and whether it has a `scale` subresource.
+    pub versions: Box<[(Text, bool)]>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct DefinitionSpec {
+    group: Text,
+    names: Names,
+    versions: Vec<DefinedVersion>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Names {
+    kind: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct DefinedVersion {
+    name: Text,
+    served: bool,
+    subresources: Subresources,
+}
+
+#[derive(Default, Deserialize)]
+struct Subresources {
+    scale: Option<IgnoredAny>,
+}
+
+pub(super) fn definition(spec: DefinitionSpec) -> Body {
+    let served = spec.versions.into_iter().filter(|version| version.served);
+    Body::Definition(Box::new(Definition {
+        kind: Kind::in_group(&spec.group, &spec.names.kind),
+        versions: served.map(|version| (version.name, version.subresources.scale.is_some())).collect(),
+    }))
+}

@@ -1,0 +1,213 @@
+//! From findings to deny, warn or allow: by the configuration, the old object and who is applying.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Deserialize;
+
+use super::{
+    finding::{Finding, Severity},
+    model::{Key, Mark, Object, Text},
+};
+
+/// What the administrator has configured.
+#[derive(Debug)]
+pub struct Policy {
+    pub mode: Mode,
+    pub levels: BTreeMap<&'static str, Level>,
+    pub allow_ignore_annotation: bool,
+    pub exceptions: Vec<Exception>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { mode: Mode::Enforce, levels: BTreeMap::new(), allow_ignore_annotation: true, exceptions: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Warn,
+    Enforce,
+    Strict,
+}
+
+impl Mode {
+    pub fn from_label(value: &str) -> Option<Self> {
+        [("warn", Self::Warn), ("enforce", Self::Enforce), ("strict", Self::Strict)]
+            .into_iter()
+            .find_map(|(name, mode)| (name == value).then_some(mode))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Deny,
+    Warn,
+    Off,
+}
+
+/// Rules that do not apply to some objects. A field that is unset matches every object.
+#[derive(Debug)]
+pub struct Exception {
+    pub rules: Vec<&'static str>,
+    pub kind: Option<Text>,
+    pub namespace: Option<Text>,
+    pub name: Option<Text>,
+}
+
+/// What became of a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Deny,
+    Warn,
+    /// An error that only warns this time.
+    Waive(Waiver),
+    Silence(Silencer),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waiver {
+    WarnMode,
+    /// The object had this fault before the update.
+    NotNew,
+    Expected,
+    DryRunDependency,
+    Deploy(Deploy),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Silencer {
+    Annotation,
+    Exception,
+}
+
+/// A way of applying in which the cluster's present state is no fair measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deploy {
+    Flux,
+    ArgoCd,
+    /// Helm, without a pending release that could be read.
+    UnseenRelease,
+    Rollback,
+    Restore,
+}
+
+/// All that policy knows of a request besides its findings.
+pub struct Circumstances<'a> {
+    pub mode: Mode,
+    pub deploy: Option<Deploy>,
+    pub history: History<'a>,
+    /// The triggers whose authentication exists only in the user's dry run.
+    pub dry_run_triggers: &'a [usize],
+}
+
+pub enum History<'a> {
+    Created,
+    /// An update of labels, annotations or finalizers.
+    SameSpec,
+    /// The findings of the old object, in today's world.
+    Changed(&'a [Finding]),
+}
+
+pub struct Decision {
+    pub finding: Finding,
+    pub action: Action,
+}
+
+impl Policy {
+    /// The findings to show for an object at rest, each at its configured level.
+    pub fn grade(&self, object: &Object, findings: Vec<Finding>) -> Vec<Finding> {
+        self.leveled(findings).filter(|finding| self.silencer(object, finding).is_none()).collect()
+    }
+
+    /// The same for an object that is about to be applied, which may say what else is coming.
+    pub fn grade_manifest(&self, object: &Object, findings: Vec<Finding>) -> Vec<Finding> {
+        let lower = |finding: Finding| {
+            let expected = is_expected(object, &finding);
+            finding.warning_if(expected)
+        };
+        self.grade(object, findings).into_iter().map(lower).collect()
+    }
+
+    /// What to do about each finding of an admission request.
+    pub fn decide(&self, object: &Object, findings: Vec<Finding>, circumstances: &Circumstances) -> Vec<Decision> {
+        // Counted, so that a second trigger with an old fault is new, and a moved one is not.
+        let mut known: HashMap<(&str, &str), usize> = HashMap::new();
+        if let History::Changed(before) = circumstances.history {
+            for finding in before {
+                *known.entry((finding.rule.id, &finding.subject)).or_default() += 1;
+            }
+        }
+        let findings: Vec<_> = self.leveled(findings).collect();
+        let actions: Vec<_> = findings.iter().map(|finding| {
+            if let Some(silencer) = self.silencer(object, finding) {
+                return Action::Silence(silencer);
+            }
+            if !finding.is_error() {
+                return Action::Warn;
+            }
+            let count = known.entry((finding.rule.id, &finding.subject)).or_default();
+            let is_old = count.checked_sub(1).inspect(|rest| *count = *rest).is_some();
+            if is_old || matches!(circumstances.history, History::SameSpec) {
+                return Action::Waive(Waiver::NotNew);
+            }
+            circumstances.waiver(object, finding).map_or(Action::Deny, Action::Waive)
+        }).collect();
+        findings.into_iter().zip(actions).map(|(finding, action)| Decision { finding, action }).collect()
+    }
+
+    fn leveled(&self, findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
+        findings.into_iter().filter_map(|mut finding| {
+            match self.levels.get(finding.rule.id) {
+                Some(Level::Off) => return None,
+                Some(Level::Warn) => finding.severity = Severity::Warning,
+                Some(Level::Deny) if !finding.doubtful => finding.severity = Severity::Error,
+                _ => {}
+            }
+            Some(finding)
+        })
+    }
+
+    fn silencer(&self, object: &Object, finding: &Finding) -> Option<Silencer> {
+        let rule = finding.rule.id;
+        if self.exceptions.iter().any(|exception| exception.rules.contains(&rule) && exception.covers(&object.key)) {
+            return Some(Silencer::Exception);
+        }
+        let ignored = self.allow_ignore_annotation && object.marks.list(Mark::Ignore).any(|id| id == rule);
+        ignored.then_some(Silencer::Annotation)
+    }
+}
+
+impl Exception {
+    fn covers(&self, key: &Key) -> bool {
+        let fields = [(&self.kind, key.kind.name()), (&self.namespace, &key.namespace), (&self.name, &key.name)];
+        fields.iter().all(|(wanted, actual)| wanted.as_ref().is_none_or(|wanted| wanted == actual))
+    }
+}
+
+impl Circumstances<'_> {
+    fn waiver(&self, object: &Object, finding: &Finding) -> Option<Waiver> {
+        let rests_on_others = finding.rests_on.is_some();
+        let behind_dry_run = finding.path.trigger().is_some_and(|index| self.dry_run_triggers.contains(&index));
+        match self.deploy {
+            Some(deploy @ (Deploy::Rollback | Deploy::Restore)) => Some(Waiver::Deploy(deploy)),
+            Some(deploy) if rests_on_others && self.mode != Mode::Strict => Some(Waiver::Deploy(deploy)),
+            Some(deploy @ Deploy::UnseenRelease) if rests_on_others => Some(Waiver::Deploy(deploy)),
+            _ if is_expected(object, finding) => Some(Waiver::Expected),
+            _ if rests_on_others && behind_dry_run => Some(Waiver::DryRunDependency),
+            _ if self.mode == Mode::Warn => Some(Waiver::WarnMode),
+            _ => None,
+        }
+    }
+}
+
+/// How the `expects` annotation names an object.
+pub fn expectation(key: &Key) -> String {
+    format!("{}/{}", key.kind.name(), key.name)
+}
+
+fn is_expected(object: &Object, finding: &Finding) -> bool {
+    let expected = finding.rests_on.as_ref().map(expectation);
+    expected.is_some_and(|expected| object.marks.list(Mark::Expects).any(|item| item.eq_ignore_ascii_case(&expected)))
+}

@@ -1,0 +1,91 @@
+//! Follows an object's references as KEDA's operator does, once, for every rule to read.
+
+mod authentication;
+mod env;
+mod sources;
+mod trigger;
+
+use std::{collections::HashMap, sync::Arc};
+
+pub use authentication::UsedAuthentication;
+pub use sources::{Role, Unresolved};
+pub use trigger::{Gap, Supplied, Supply, Trigger, Unset};
+
+use self::{env::Pods, sources::Resolver};
+use super::{
+    installation::{Installation, Overrides},
+    model::{FieldPath, Key, Kind, Object, PodTemplate, Scaled},
+    world::World,
+};
+
+/// A KEDA object with everything that it refers to.
+pub struct Case<'a> {
+    pub object: &'a Object,
+    pub world: &'a dyn World,
+    pub keda: Installation,
+    /// The workload that a ScaledObject scales, if it was found.
+    pub target: Option<Arc<Object>>,
+    /// Empty if the object is an authentication.
+    pub triggers: Vec<Trigger<'a>>,
+    /// The object itself, or each one that its triggers use.
+    pub authentications: Vec<UsedAuthentication>,
+    /// The references that lead nowhere, or to where the world cannot say.
+    pub unresolved: Vec<Unresolved>,
+}
+
+impl<'a> Case<'a> {
+    pub fn resolve(object: &'a Object, world: &'a dyn World, overrides: &Overrides) -> Self {
+        let keda = Installation::serving(&object.key.namespace, world, overrides);
+        let mut resolver = Resolver::new(world, &keda, &object.key.namespace);
+        let (mut target, mut triggers, mut authentications) = (None, Vec::new(), Vec::new());
+
+        if let Some(scaled) = object.scaled() {
+            let reference = scaled.scale_target_ref.as_ref().filter(|reference| !reference.name.is_empty());
+            target = reference.and_then(|reference| {
+                let path = || FieldPath::of("spec.scaleTargetRef.name");
+                resolver.require(&reference.key(&object.key.namespace), Role::Target, path)
+            });
+            let pods = Pods::of(target.as_deref().unwrap_or(object));
+            resolver.require_env_sources(pods, scaled.env_container(), object);
+
+            let mut positions = HashMap::new();
+            for (index, spec) in scaled.triggers.iter().enumerate() {
+                let path = || trigger::path(index).fields("authenticationRef.name");
+                let found = spec.authentication(&object.key.namespace).and_then(|key| resolver.require(&key, Role::Authentication, path));
+                let used = found.map(|found| {
+                    *positions.entry(found.key.clone()).or_insert_with(|| {
+                        authentications.push(resolver.authentication(found, Some((index, pods))));
+                        authentications.len() - 1
+                    })
+                });
+                let used = used.and_then(|position| authentications.get(position));
+                triggers.push(resolver.trigger(index, spec, scaled, used, pods));
+            }
+        } else if object.authentication().is_some() {
+            authentications.push(resolver.authentication(Arc::new(object.clone()), None));
+        }
+
+        let unresolved = resolver.finish();
+        Self { object, world, keda, target, triggers, authentications, unresolved }
+    }
+
+    /// The spec of a ScaledObject or ScaledJob.
+    pub fn scaled(&self) -> Option<&'a Scaled> {
+        self.object.scaled()
+    }
+
+    /// The spec of a ScaledObject.
+    pub fn scaled_object(&self) -> Option<&'a Scaled> {
+        self.scaled().filter(|_| self.object.key.kind == Kind::ScaledObject)
+    }
+
+    /// The pods of the target, or of a ScaledJob's jobs.
+    pub fn pod_template(&self) -> Option<&PodTemplate> {
+        self.target.as_deref().unwrap_or(self.object).pod_template()
+    }
+
+    /// What a finding about those pods rests on: nothing, for a ScaledJob.
+    pub fn target_key(&self) -> Option<Key> {
+        self.target.as_ref().map(|target| target.key.clone())
+    }
+}

@@ -1,0 +1,134 @@
+//! Lookups of the objects that must exist, with a record of those that do not.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{Gap, Supplied};
+use crate::engine::{
+    installation::Installation,
+    model::{Body, Contents, FieldPath, Key, Kind, Object, Relation, Text},
+    world::{Doubt, Lookup, World},
+};
+
+/// What a referenced object is for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Target,
+    Authentication,
+    /// A Secret, ConfigMap or ServiceAccount that this authentication names.
+    Behind(Key),
+    /// A Secret that this authentication names, which is there, but which KEDA may not read.
+    Hidden(Key),
+    /// A Secret or ConfigMap in the env of this container.
+    Env(Text),
+}
+
+pub struct Unresolved {
+    pub key: Key,
+    pub role: Role,
+    pub path: FieldPath,
+    /// `None` if the object is surely absent.
+    pub doubt: Option<Doubt>,
+}
+
+pub(super) struct Resolver<'a> {
+    pub world: &'a dyn World,
+    pub keda: &'a Installation,
+    pub namespace: &'a Text,
+    unresolved: Vec<Unresolved>,
+    recorded: HashSet<Key>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(world: &'a dyn World, keda: &'a Installation, namespace: &'a Text) -> Self {
+        Self { world, keda, namespace, unresolved: Vec::new(), recorded: HashSet::new() }
+    }
+
+    pub fn finish(self) -> Vec<Unresolved> {
+        self.unresolved
+    }
+
+    /// Looks up an object that must exist.
+    pub fn require(&mut self, key: &Key, role: Role, path: impl FnOnce() -> FieldPath) -> Option<Arc<Object>> {
+        let doubt = match self.lookup(key) {
+            Lookup::Found(object) => return Some(object),
+            Lookup::Absent => None,
+            Lookup::Unknown(doubt) => Some(doubt),
+        };
+        self.record(key, role, path(), doubt);
+        None
+    }
+
+    /// Creating an object mends every reference to it, so one is reported. A wrong name in several
+    /// triggers has to be corrected in each.
+    pub fn record(&mut self, key: &Key, role: Role, path: FieldPath, doubt: Option<Doubt>) {
+        if self.recorded.insert(key.clone()) || (role == Role::Authentication && doubt.is_none()) {
+            self.unresolved.push(Unresolved { key: key.clone(), role, path, doubt });
+        }
+    }
+
+    /// The world's answer, with the objects that something will make.
+    pub fn lookup(&self, key: &Key) -> Lookup<Arc<Object>> {
+        let unseen = match self.world.get(key) {
+            Lookup::Found(object) if object.body == Body::Unreadable => return Lookup::Unknown(Doubt::Unreadable),
+            Lookup::Absent => Lookup::Absent,
+            Lookup::Unknown(doubt) if doubt.is_unseen() => Lookup::Unknown(doubt),
+            answer => return answer,
+        };
+        let stand_in = |body| Lookup::Found(Arc::new(Object { body, ..Object::bare(key.clone()) }));
+        match (&key.kind, key.name.as_str()) {
+            // Kubernetes puts these in every namespace.
+            (Kind::ServiceAccount, "default") => stand_in(Body::Bare),
+            (Kind::ConfigMap, "kube-root-ca.crt") => {
+                let entries = [(Text::new_static("ca.crt"), None)].into_iter().collect();
+                stand_in(Body::Contents(Box::new(Contents { entries, open: false })))
+            }
+            (Kind::Secret, _) => match self.promised(key) {
+                Lookup::Found(contents) => stand_in(Body::Contents(Box::new(contents))),
+                Lookup::Unknown(doubt) if !doubt.is_unseen() => Lookup::Unknown(doubt),
+                _ => unseen,
+            },
+            _ => unseen,
+        }
+    }
+
+    /// All that controllers will put into a Secret.
+    fn promised(&self, secret: &Key) -> Lookup<Contents> {
+        let related = self.world.related(&Relation::Promises(secret.clone()));
+        let promises = related.objects.iter().flat_map(|object| match &object.body {
+            Body::Promises(promises) => &promises[..],
+            _ => &[],
+        });
+        let promises: Vec<_> = promises.filter(|promise| promise.secret == secret.name).collect();
+        if promises.is_empty() {
+            return related.doubt.map_or(Lookup::Absent, Lookup::Unknown);
+        }
+        let keys = promises.iter().flat_map(|promise| promise.contents.entries.keys());
+        Lookup::Found(Contents {
+            entries: keys.map(|key| (key.clone(), None)).collect(),
+            open: promises.iter().any(|promise| promise.contents.open),
+        })
+    }
+
+    /// One key of a Secret or ConfigMap that [`Self::lookup`] found.
+    pub fn entry(&self, holder: &Object, key: &str) -> Supplied {
+        let Some(contents) = holder.contents() else { return Supplied::Unknown };
+        let stored = contents.entries.get(key);
+        if let Some(Some(digest)) = stored
+            && !digest.is_blank()
+        {
+            return Supplied::Value { digest: digest.clone(), holder: Some(holder.key.clone()) };
+        }
+        if matches!(stored, Some(None)) {
+            return Supplied::Opaque;
+        }
+
+        // The same deploy may have told a controller to add the key.
+        let promised = if holder.key.kind == Kind::Secret { self.promised(&holder.key) } else { Lookup::Absent };
+        match promised {
+            Lookup::Found(promised) if promised.entries.get(key).is_some() => Supplied::Opaque,
+            Lookup::Found(promised) if promised.open => Supplied::Unknown,
+            _ if contents.open => Supplied::Unknown,
+            _ => Supplied::Gap(Box::new(Gap::Key { holder: holder.key.clone(), key: key.into(), blank: stored.is_some() })),
+        }
+    }
+}

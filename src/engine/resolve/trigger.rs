@@ -1,0 +1,208 @@
+//! A trigger with all that its scaler would be handed, and the catalog's verdict on that.
+
+use super::{UsedAuthentication, env::Pods, sources::Resolver};
+use crate::engine::{
+    catalog::{self, Digest, Fault, Inputs, Read, Scaler, Source, Value},
+    model::{self, Entries, FieldPath, Key, Scaled, Text},
+};
+
+pub(super) fn path(index: usize) -> FieldPath {
+    FieldPath::of("spec.triggers").index(index)
+}
+
+/// A parameter that reaches the scaler from outside the trigger.
+pub struct Supply {
+    pub name: Text,
+    pub value: Supplied,
+    /// Its position among its authentication's bindings, if it is one of them.
+    pub binding: Option<usize>,
+}
+
+pub enum Supplied {
+    /// Not blank. `holder` is the other object that it is written in.
+    Value { digest: Digest, holder: Option<Key> },
+    /// There, but not for rules to read.
+    Opaque,
+    Unknown,
+    Gap(Box<Gap>),
+}
+
+/// Why KEDA reads an empty value where one was meant to be.
+pub enum Gap {
+    /// A key of a Secret or ConfigMap is missing, or else blank.
+    Key { holder: Key, key: Text, blank: bool },
+    Variable { variable: Text, container: Text, target: Option<Key>, why: Unset },
+}
+
+#[derive(PartialEq)]
+pub enum Unset {
+    Undefined,
+    Blank,
+    Downward,
+    PrefixIgnored,
+    /// An optional source that might have defined it.
+    SourceAbsent(Key),
+    /// A Secret that might define it, which KEDA may not read.
+    Hidden(Key),
+    NoSuchContainer,
+    NoContainers,
+}
+
+impl Supply {
+    pub fn gap(&self) -> Option<&Gap> {
+        match &self.value {
+            Supplied::Gap(gap) => Some(gap),
+            _ => None,
+        }
+    }
+}
+
+pub struct Trigger<'a> {
+    pub index: usize,
+    pub spec: &'a model::Trigger,
+    /// `None` for a type that the catalog does not have.
+    pub scaler: Option<&'static Scaler>,
+    /// The authentication that it names, if that was found.
+    pub authentication: Option<UsedAuthentication>,
+    /// What each `<name>FromEnv` resolves to, by `<name>`.
+    pub env: Entries<Supply>,
+    /// What the catalog finds, but for the mere symptoms of a [`Gap`].
+    pub faults: Vec<Fault>,
+    /// The gaps that the scaler cannot do without.
+    needed: Vec<(Source, &'static str)>,
+    reference: Option<Key>,
+    target: Option<Key>,
+    feeds_formula: bool,
+}
+
+impl Resolver<'_> {
+    pub(super) fn trigger<'a>(
+        &self,
+        index: usize,
+        spec: &'a model::Trigger,
+        scaled: &Scaled,
+        authentication: Option<&UsedAuthentication>,
+        pods: Pods,
+    ) -> Trigger<'a> {
+        let env = spec.metadata.iter().filter(|(_, variable)| !variable.is_empty()).filter_map(|(key, variable)| {
+            let name = Text::from(key.strip_suffix("FromEnv")?);
+            let value = match self.variable(pods, scaled.env_container(), variable) {
+                // A rule of its own reports the container, once.
+                Supplied::Gap(gap) if matches!(*gap, Gap::Variable { why: Unset::NoSuchContainer, .. }) => Supplied::Unknown,
+                value => value,
+            };
+            Some((name.clone(), Supply { name, value, binding: None }))
+        });
+        let mut trigger = Trigger {
+            index,
+            spec,
+            scaler: catalog::scaler(&spec.scaler),
+            authentication: authentication.cloned(),
+            env: env.collect(),
+            faults: Vec::new(),
+            needed: Vec::new(),
+            reference: spec.authentication(self.namespace),
+            target: pods.target().cloned(),
+            feeds_formula: scaled.modifiers().is_some(),
+        };
+        for fault in trigger.scaler.map(|scaler| scaler.judge(&trigger, self.keda.version)).unwrap_or_default() {
+            let gaps = trigger.gaps_behind(&fault);
+            if gaps.is_empty() {
+                trigger.faults.push(fault);
+            } else if fault.certain && !trigger.is_hidden(&gaps) {
+                trigger.needed.extend(gaps);
+            }
+        }
+        trigger
+    }
+}
+
+impl Trigger<'_> {
+    pub fn path(&self) -> FieldPath {
+        path(self.index)
+    }
+
+    pub fn metadata_path(&self, key: impl Into<Text>) -> FieldPath {
+        self.path().fields("metadata").key(key)
+    }
+
+    pub fn supply(&self, source: Source, name: &str) -> Option<&Supply> {
+        match source {
+            Source::Metadata => None,
+            Source::Env => self.env.get(name),
+            Source::Auth => self.authentication.as_ref()?.parameter(name),
+        }
+    }
+
+    /// Whether KEDA refuses the trigger for want of this parameter.
+    pub fn needs(&self, source: Source, name: &str) -> bool {
+        self.needed.iter().any(|needed| (needed.0, needed.1) == (source, name))
+    }
+
+    /// The other object that these reads rest on, if the trigger alone does not settle them.
+    pub fn rests_on<'r>(&self, reads: impl IntoIterator<Item = &'r Read>) -> Option<Key> {
+        reads.into_iter().find_map(|read| match *read {
+            Read::Parameter(Source::Metadata, _) => None,
+            Read::Parameter(source, name) => match (source, self.supply(source, name).map(|supply| &supply.value)) {
+                (_, Some(Supplied::Value { holder: Some(holder), .. })) => Some(holder.clone()),
+                (Source::Env, supply) => supply.and(self.target.clone()),
+                _ => self.reference.clone(),
+            },
+            Read::Identity => self.reference.clone(),
+        })
+    }
+
+    /// The places that a fault wanted a value from, and where the user did try to put one.
+    fn gaps_behind(&self, fault: &Fault) -> Vec<(Source, &'static str)> {
+        let places = if fault.wanted.is_empty() { &fault.reads } else { &fault.wanted };
+        let places = places.iter().filter_map(|read| match *read {
+            Read::Parameter(source, name) => Some((source, name)),
+            Read::Identity => None,
+        });
+        places.filter(|(source, name)| self.supply(*source, name).and_then(Supply::gap).is_some()).collect()
+    }
+
+    /// A fault of the installation only warns.
+    fn is_hidden(&self, gaps: &[(Source, &str)]) -> bool {
+        let mut gaps = gaps.iter().filter_map(|(source, name)| self.supply(*source, name)?.gap());
+        gaps.any(|gap| matches!(gap, Gap::Variable { why: Unset::Hidden(_), .. }))
+    }
+
+    /// Whether anything may come through the authentication: it was not found, or reads a file.
+    fn has_unknown_authentication(&self) -> bool {
+        match &self.authentication {
+            Some(used) => used.spec().is_none_or(|spec| !spec.file_path.is_empty()),
+            None => self.spec.authentication_ref.as_ref().is_some_and(|reference| !reference.name.is_empty()),
+        }
+    }
+}
+
+impl Inputs for Trigger<'_> {
+    fn value(&self, source: Source, name: &str) -> Value<'_> {
+        if source == Source::Metadata {
+            return self.spec.metadata.get(name).map_or(Value::Missing, |text| Value::Text(text));
+        }
+        match self.supply(source, name).map(|supply| &supply.value) {
+            Some(Supplied::Value { digest, .. }) => Value::Digest(digest),
+            Some(Supplied::Opaque) => Value::Opaque,
+            Some(Supplied::Unknown) => Value::Unknown,
+            None if source == Source::Auth && self.has_unknown_authentication() => Value::Unknown,
+            Some(Supplied::Gap(_)) | None => Value::Missing,
+        }
+    }
+
+    fn identity(&self) -> Option<&str> {
+        match &self.authentication {
+            Some(used) => Some(used.spec()?.identity().map_or("none", |identity| &identity.provider)),
+            None => (!self.has_unknown_authentication()).then_some("none"),
+        }
+    }
+
+    fn metric_type(&self) -> Option<&str> {
+        Some(self.spec.metric_type.as_str()).filter(|name| !name.is_empty())
+    }
+
+    fn feeds_formula(&self) -> bool {
+        self.feeds_formula
+    }
+}

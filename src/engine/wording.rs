@@ -1,0 +1,92 @@
+//! Pieces of messages: users' text made safe to print, lists, and near spellings.
+
+use std::fmt::{self, Display, Write};
+
+/// Kubernetes allows no longer name, so no name is ever cut.
+const LONGEST: usize = 253;
+
+/// Shows a user's text in quotes, on one line, with control characters escaped.
+pub fn quoted(text: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        let mut characters = text.chars();
+        f.write_char('"')?;
+        for character in characters.by_ref().take(LONGEST) {
+            match character {
+                '\'' => f.write_char(character)?,
+                _ => write!(f, "{}", character.escape_debug())?,
+            }
+        }
+        f.write_str(if characters.next().is_some() { "…\"" } else { "\"" })
+    })
+}
+
+/// Joins items as in "a, b or c", and counts those past the eighth.
+pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(8).map(|item| item.to_string()).collect();
+    if let more @ 1.. = items.count() {
+        shown.push(format!("{more} more"));
+    }
+    match shown.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+/// The candidate that `name` is most likely a slip of the keyboard for.
+pub fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    if name.len() > LONGEST {
+        return None;
+    }
+    let tolerance = (name.len() / 4).clamp(1, 3);
+    let folded = name.to_ascii_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.as_ref() != name)
+        .filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= tolerance)
+        .map(|candidate| (distance(&folded, &candidate.as_ref().to_ascii_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Edit distance is quadratic, and similar names differ in the middle only.
+fn distance(a: &str, b: &str) -> usize {
+    let (mut a, mut b) = (a.chars(), b.chars());
+    while a.clone().next().is_some_and(|first| b.as_str().starts_with(first)) {
+        a.next();
+        b.next();
+    }
+    while a.clone().next_back().is_some_and(|last| b.as_str().ends_with(last)) {
+        a.next_back();
+        b.next_back();
+    }
+    strsim::osa_distance(a.as_str(), b.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_stays_on_one_line() {
+        assert_eq!(quoted("it's\n\u{1b}[31m\"").to_string(), r#""it's\n\u{1b}[31m\"""#);
+        assert_eq!(quoted(&"é".repeat(999)).to_string().chars().count(), LONGEST + 3);
+    }
+
+    #[test]
+    fn lists_read_as_prose() {
+        assert_eq!(listed(["a"], "or"), "a");
+        assert_eq!(listed(["a", "b", "c"], "or"), "a, b or c");
+        assert_eq!(listed(1..=10, "and"), "1, 2, 3, 4, 5, 6, 7, 8 and 2 more");
+    }
+
+    #[test]
+    fn nearest_offers_slips_only() {
+        let names = ["queueName", "queueLength", "host"];
+        assert_eq!(nearest("queueLenght", names), Some("queueLength"));
+        assert_eq!(nearest("QUEUENAME", names), Some("queueName"));
+        assert_eq!(nearest("port", names), None);
+        assert_eq!(nearest("host", names), None);
+    }
+}
