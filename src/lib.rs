@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 mod cli;
+mod config;
 mod engine;
 mod rotator;
 mod server;
