@@ -29,8 +29,28 @@ pub fn findings(yaml: &str, version: Option<&str>) -> Vec<Finding> {
     findings
 }
 
-/// One rule's findings, each as `Severity path: message | help`.
-pub fn lines(rule: &Rule, yaml: &str, version: Option<&str>) -> Vec<String> {
-    let findings = findings(yaml, version).into_iter().filter(|finding| finding.rule.id == rule.id);
-    findings.map(|f| format!("{:?} {}: {} | {}", f.severity, f.path, f.message, f.help)).collect()
+/// One rule's findings, each as `Severity path`.
+pub fn paths(rule: &Rule, yaml: &str) -> Vec<String> {
+    let findings = findings(yaml, None).into_iter().filter(|finding| finding.rule.id == rule.id);
+    findings.map(|finding| format!("{:?} {}", finding.severity, finding.path)).collect()
+}
+
+/// One document. `metadata` and `body` are the insides of flow maps.
+pub fn document(api_version: &str, kind: &str, metadata: &str, body: &str) -> String {
+    format!("---\n{{apiVersion: {api_version}, kind: {kind}, metadata: {{{metadata}}}, {body}}}\n")
+}
+
+/// A TriggerAuthentication named `auth`.
+pub fn authentication(spec: &str) -> String {
+    document("keda.sh/v1alpha1", "TriggerAuthentication", "name: auth", &format!("spec: {{{spec}}}"))
+}
+
+/// A Deployment named `worker` with this pod spec.
+pub fn deployment(pod: &str) -> String {
+    document("apps/v1", "Deployment", "name: worker", &format!("spec: {{template: {{spec: {{{pod}}}}}}}"))
+}
+
+/// A ScaledObject named `worker` for that Deployment.
+pub fn scaled_object(spec: &str) -> String {
+    document("keda.sh/v1alpha1", "ScaledObject", "name: worker", &format!("spec: {{scaleTargetRef: {{name: worker}}, {spec}}}"))
 }

@@ -98,6 +98,11 @@ impl Object {
         }
     }
 
+    /// The field of a ScaledObject or ScaledJob that leads to its pods.
+    pub fn pods_path(&self) -> FieldPath {
+        FieldPath::of(if self.key.kind == Kind::ScaledJob { "spec.jobTargetRef" } else { "spec.scaleTargetRef" })
+    }
+
     /// The settings of KEDA's operator, if this is its Deployment.
     pub fn operator(&self) -> Option<&Operator> {
         match &self.body {

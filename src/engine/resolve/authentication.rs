@@ -38,6 +38,11 @@ impl UsedAuthentication {
         self.0.parameters.iter().map(|(_, supply)| supply)
     }
 
+    /// The entry of the spec that a parameter or credential comes from.
+    pub fn binding(&self, supply: &Supply) -> Option<&Binding> {
+        self.spec()?.bindings.get(supply.binding?)
+    }
+
     /// What it opens its vaults with.
     pub fn credentials(&self) -> &[Supply] {
         &self.0.credentials

@@ -2,7 +2,7 @@
 
 use super::{Gap, Role, Supplied, Unset, sources::Resolver};
 use crate::engine::{
-    model::{Container, EnvValue, FieldPath, Key, Kind, Object, PodTemplate, Source, Text},
+    model::{Container, EnvValue, Key, Kind, Object, PodTemplate, Source, Text},
     version::Version,
     world::Lookup,
 };
@@ -34,29 +34,35 @@ impl<'a> Pods<'a> {
 
 impl Resolver<'_> {
     /// KEDA resolves the whole env for each trigger, and fails on any source that is missing.
-    pub(super) fn require_env_sources(&mut self, pods: Pods, container: Option<&Text>, scaled: &Object) {
-        let Some(container) = pods.template().and_then(|template| template.container(container)) else { return };
-        let by_key = container.env.iter().filter_map(|(_, value)| match value {
-            EnvValue::Key(reference) => Some(&reference.0),
+    /// Gives the variables whose source is there, but lacks their key.
+    pub(super) fn require_env_sources(&mut self, pods: Pods, container: Option<&Text>, scaled: &Object) -> Vec<(Text, Gap)> {
+        let mut gaps = Vec::new();
+        let Some(container) = pods.template().and_then(|template| template.container(container)) else { return gaps };
+        let whole = container.env_from.iter().map(|(_, source)| (source, None));
+        let by_key = container.env.iter().filter_map(|(variable, value)| match value {
+            EnvValue::Key(reference) => Some((&reference.0, Some((variable, &reference.1)))),
             _ => None,
         });
-        for source in container.env_from.iter().map(|(_, source)| source).chain(by_key) {
-            if !source.optional && self.is_hidden(source) == Some(false) {
-                let path = || match scaled.key.kind {
-                    Kind::ScaledJob => FieldPath::of("spec.jobTargetRef"),
-                    _ => FieldPath::of("spec.scaleTargetRef"),
-                };
-                self.require(&self.key_of(source), Role::Env(container.name.clone()), path);
+        for (source, entry) in whole.chain(by_key) {
+            if !source.optional
+                && self.is_hidden(source) == Some(false)
+                && let Some(holder) = self.require(&self.key_of(source), Role::Env(container.name.clone()), || scaled.pods_path())
+                && let Some((variable, key)) = entry
+                && let Supplied::Gap(gap) = self.entry(&holder, key)
+                && matches!(*gap, Gap::Key { blank: false, .. })
+            {
+                gaps.push((variable.clone(), *gap));
             }
         }
+        gaps
     }
 
     /// The value that KEDA would see for one variable.
     pub(super) fn variable(&self, pods: Pods, container: Option<&Text>, name: &str) -> Supplied {
         let Some(template) = pods.template() else { return Supplied::Unknown };
         let unset = |container: Option<&Text>, why| {
-            let (variable, container, target) = (name.into(), container.cloned().unwrap_or_default(), pods.target().cloned());
-            Supplied::Gap(Box::new(Gap::Variable { variable, container, target, why }))
+            let container = container.cloned().unwrap_or_default();
+            Supplied::Gap(Box::new(Gap::Variable { variable: name.into(), container, why }))
         };
         let Some(found) = template.container(container) else {
             return unset(container, if template.containers.is_empty() { Unset::NoContainers } else { Unset::NoSuchContainer });

@@ -13,8 +13,9 @@ pub use trigger::{Gap, Supplied, Supply, Trigger, Unset};
 
 use self::{env::Pods, sources::Resolver};
 use super::{
+    catalog::Source,
     installation::{Installation, Overrides},
-    model::{FieldPath, Key, Kind, Object, PodTemplate, Scaled},
+    model::{FieldPath, Key, Kind, Object, PodTemplate, Scaled, Text},
     world::World,
 };
 
@@ -31,13 +32,16 @@ pub struct Case<'a> {
     pub authentications: Vec<UsedAuthentication>,
     /// The references that lead nowhere, or to where the world cannot say.
     pub unresolved: Vec<Unresolved>,
+    /// The container's variables that read a key which is not there.
+    pub env_gaps: Vec<(Text, Gap)>,
 }
 
 impl<'a> Case<'a> {
     pub fn resolve(object: &'a Object, world: &'a dyn World, overrides: &Overrides) -> Self {
         let keda = Installation::serving(&object.key.namespace, world, overrides);
         let mut resolver = Resolver::new(world, &keda, &object.key.namespace);
-        let (mut target, mut triggers, mut authentications) = (None, Vec::new(), Vec::new());
+        let (mut target, mut env_gaps) = (None, Vec::new());
+        let (mut triggers, mut authentications) = (Vec::new(), Vec::new());
 
         if let Some(scaled) = object.scaled() {
             let reference = scaled.scale_target_ref.as_ref().filter(|reference| !reference.name.is_empty());
@@ -46,7 +50,7 @@ impl<'a> Case<'a> {
                 resolver.require(&reference.key(&object.key.namespace), Role::Target, path)
             });
             let pods = Pods::of(target.as_deref().unwrap_or(object));
-            resolver.require_env_sources(pods, scaled.env_container(), object);
+            env_gaps = resolver.require_env_sources(pods, scaled.env_container(), object);
 
             let mut positions = HashMap::new();
             for (index, spec) in scaled.triggers.iter().enumerate() {
@@ -66,7 +70,7 @@ impl<'a> Case<'a> {
         }
 
         let unresolved = resolver.finish();
-        Self { object, world, keda, target, triggers, authentications, unresolved }
+        Self { object, world, keda, target, triggers, authentications, unresolved, env_gaps }
     }
 
     /// The spec of a ScaledObject or ScaledJob.
@@ -82,6 +86,18 @@ impl<'a> Case<'a> {
     /// The pods of the target, or of a ScaledJob's jobs.
     pub fn pod_template(&self) -> Option<&PodTemplate> {
         self.target.as_deref().unwrap_or(self.object).pod_template()
+    }
+
+    /// How a message names the owner of those pods.
+    pub fn pods_title(&self) -> String {
+        self.target.as_ref().map_or("the job".into(), |target| target.key.to_string())
+    }
+
+    /// The first trigger that KEDA refuses for want of this parameter of this authentication.
+    pub fn needing(&self, used: &UsedAuthentication, parameter: &str) -> Option<&Trigger<'a>> {
+        self.triggers.iter().find(|trigger| {
+            trigger.needs(Source::Auth, parameter) && trigger.authentication.as_ref().is_some_and(|own| own.key() == used.key())
+        })
     }
 
     /// What a finding about those pods rests on: nothing, for a ScaledJob.

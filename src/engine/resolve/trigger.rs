@@ -31,7 +31,7 @@ pub enum Supplied {
 pub enum Gap {
     /// A key of a Secret or ConfigMap is missing, or else blank.
     Key { holder: Key, key: Text, blank: bool },
-    Variable { variable: Text, container: Text, target: Option<Key>, why: Unset },
+    Variable { variable: Text, container: Text, why: Unset },
 }
 
 #[derive(PartialEq)]
@@ -154,8 +154,7 @@ impl Trigger<'_> {
 
     /// The places that a fault wanted a value from, and where the user did try to put one.
     fn gaps_behind(&self, fault: &Fault) -> Vec<(Source, &'static str)> {
-        let places = if fault.wanted.is_empty() { &fault.reads } else { &fault.wanted };
-        let places = places.iter().filter_map(|read| match *read {
+        let places = fault.wanted.iter().filter_map(|read| match *read {
             Read::Parameter(source, name) => Some((source, name)),
             Read::Identity => None,
         });

@@ -11,6 +11,7 @@ mod unchecked;
 
 use std::fmt;
 
+pub use authentication::in_use::check as check_delete;
 pub use unchecked::UNCHECKED;
 
 use super::{
@@ -29,13 +30,13 @@ pub struct Rule {
     /// What KEDA does with such an object, and how to mend it. Markdown.
     pub explanation: &'static str,
     pub example: Example,
-    /// `None` for a rule about the text of a file, which the reader of files reports.
+    /// `None` where the findings come from elsewhere: the reader of files, or a sibling's check.
     pub check: Option<fn(&Case, &mut Vec<Finding>)>,
 }
 
 /// A bad and a good manifest in one, as a diff: the first column is `-` for a line of the bad one,
 /// `+` for a line of the good one, and a space for a line of both. A line `# KEDA X.Y` gives the
-/// version to judge by. Each is judged as `check --complete` would.
+/// version to judge by. Each is judged as `check --complete` would. Empty where no file can show it.
 pub struct Example(pub &'static str);
 
 impl Example {
@@ -45,6 +46,10 @@ impl Example {
 
     pub fn good(&self) -> String {
         self.without('-')
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn keda_version(&self) -> Option<Version> {
@@ -95,7 +100,7 @@ mod tests {
             let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
             assert!(rule.id.split('-').all(is_word), "{rule:?} is not kebab-case");
             assert!(!rule.summary.is_empty() && !rule.summary.ends_with('.'), "{rule:?}");
-            assert_ne!(rule.example.bad(), rule.example.good(), "{rule:?}");
+            assert!(rule.example.is_empty() || rule.example.bad() != rule.example.good(), "{rule:?}");
         }
     }
 }

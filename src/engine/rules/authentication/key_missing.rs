@@ -1,0 +1,81 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::{FieldPath, Origin},
+    resolve::{Case, Gap, Supply, UsedAuthentication},
+    rules::{Example, Rule, missing},
+    wording::quoted,
+};
+
+pub static RULE: Rule = Rule {
+    id: "auth-key-missing",
+    severity: Severity::Error,
+    summary: "An authentication reads a key that its Secret or ConfigMap does not have",
+    explanation: "KEDA reads a missing key as an empty value, and then complains that the parameter is \
+        missing. This is an error where a trigger cannot do without the parameter, and so is a key whose \
+        value is blank. Otherwise a missing key only warns.",
+    example: Example(
+        "
+ apiVersion: v1
+ kind: Secret
+ metadata: {name: broker}
+ stringData: {url: 'amqp://broker.example.com'}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: TriggerAuthentication
+ metadata: {name: broker}
+ spec:
+   secretTargetRef:
+-    - {parameter: host, name: broker, key: host}
++    - {parameter: host, name: broker, key: url}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: rabbitmq
+       metadata: {queueName: jobs, mode: QueueLength, value: '20'}
+       authenticationRef: {name: broker}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    for used in &case.authentications {
+        for supply in used.parameters().filter(|supply| supply.gap().is_some()) {
+            let needy = case.needing(used, &supply.name);
+            let effect = match needy {
+                Some(trigger) => format!("the {} trigger does not get {}, which it needs", quoted(&trigger.spec.scaler), quoted(&supply.name)),
+                None => format!("the parameter {} is empty", quoted(&supply.name)),
+            };
+            let path = needy.map(|trigger| trigger.path().fields("authenticationRef"));
+            findings.extend(report(case, used, supply, path, &effect));
+        }
+        for supply in used.credentials() {
+            let path = (!used.is_judged()).then(|| used.path(FieldPath::default()));
+            findings.extend(report(case, used, supply, path, "KEDA cannot log in to the vault"));
+        }
+    }
+}
+
+/// `needed_at` is the reference of a trigger that fails for want of the key.
+fn report(case: &Case, used: &UsedAuthentication, supply: &Supply, needed_at: Option<FieldPath>, effect: &str) -> Option<Finding> {
+    let Gap::Key { holder, key, blank } = supply.gap()? else { return None };
+    let binding = used.binding(supply)?;
+    // Charts leave optional credentials blank as a matter of course.
+    if *blank && needed_at.is_none() {
+        return None;
+    }
+    let (state, help) = match binding.origin {
+        _ if *blank => ("is blank in", "give the key a value"),
+        Origin::Env { .. } => ("is not in", "add the key, or correct it in the container's env"),
+        _ => ("is not in", "add the key, or correct it in the authentication"),
+    };
+    let message = format!("the key {}, which {} reads, {state} {holder}, so {effect}", quoted(key), used.title());
+    let harmless = needed_at.is_none();
+    let path = needed_at.unwrap_or_else(|| used.path(binding.path()));
+    let finding = RULE.finding(path, message, help).about(format_args!("{holder}/{key}/{harmless}")).resting_on(holder.clone());
+    Some(if *blank { finding } else { missing::with_keys(finding, case, holder, key) }.warning_if(harmless))
+}

@@ -1,0 +1,53 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::{FieldPath, Kind},
+    resolve::Case,
+    rules::{Example, Rule},
+    wording::{listed, quoted},
+};
+
+pub static RULE: Rule = Rule {
+    id: "env-container-not-found",
+    severity: Severity::Error,
+    summary: "`envSourceContainerName` names no container",
+    explanation: "KEDA builds that container's env for every trigger, whether or not the trigger reads \
+        it, so all of them fail. Init containers and injected sidecars do not count.",
+    example: Example(
+        "
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledJob
+ metadata: {name: report}
+ spec:
+-  envSourceContainerName: app
++  envSourceContainerName: report
+   jobTargetRef:
+     template:
+       spec:
+         containers: [{name: report, image: report}]
+   triggers:
+     - type: kubernetes-workload
+       metadata: {podSelector: app=web, value: '2'}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let (Some(scaled), Some(template)) = (case.scaled(), case.pod_template()) else { return };
+    let is_job = case.object.key.kind == Kind::ScaledJob;
+    if template.containers.is_empty() {
+        // A target without containers just has an empty env.
+        if is_job {
+            let path = FieldPath::of("spec.jobTargetRef.template");
+            findings.push(RULE.finding(path, "the job has no container, so every trigger fails", "add one under spec.containers"));
+        }
+    } else if let Some(name) = scaled.env_container()
+        && template.container(Some(name)).is_none()
+    {
+        let path = FieldPath::of(if is_job { "spec" } else { "spec.scaleTargetRef" }).fields("envSourceContainerName");
+        let message = format!("{} has no container {}, so every trigger fails", case.pods_title(), quoted(name));
+        let names = listed(template.containers.iter().map(|container| quoted(&container.name)), "or");
+        let help = format!("name {names}, or remove envSourceContainerName to use the first container");
+        findings.push(RULE.finding(path, message, help).about(name).resting_on(case.target_key()));
+    }
+}

@@ -1,0 +1,79 @@
+use std::collections::HashSet;
+
+use crate::engine::{
+    catalog::Source,
+    finding::{Finding, Severity},
+    resolve::{Case, Gap},
+    rules::{Example, Rule, missing},
+    wording::quoted,
+};
+
+pub static RULE: Rule = Rule {
+    id: "env-key-missing",
+    severity: Severity::Error,
+    summary: "The container's env reads a key that its Secret or ConfigMap does not have",
+    explanation: "KEDA reads a missing key as an empty value. This is an error where a trigger needs \
+        that variable, and so is a key whose value is blank. Otherwise it only warns, although the \
+        kubelet will not start the container either unless the reference is optional.",
+    example: Example(
+        "
+ apiVersion: v1
+ kind: Secret
+ metadata: {name: broker}
+ stringData: {url: 'amqp://broker.example.com'}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledJob
+ metadata: {name: report}
+ spec:
+   jobTargetRef:
+     template:
+       spec:
+         containers:
+           - name: report
+             image: report
+             env:
+               - name: BROKER
+                 valueFrom:
+-                  secretKeyRef: {name: broker, key: uri}
++                  secretKeyRef: {name: broker, key: url}
+   triggers:
+     - type: rabbitmq
+       metadata: {hostFromEnv: BROKER, queueName: jobs, mode: QueueLength, value: '20'}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let mut reported = HashSet::new();
+    for trigger in &case.triggers {
+        for (name, supply) in trigger.env.iter() {
+            let Some(Gap::Key { holder, key, blank }) = supply.gap() else { continue };
+            let needed = trigger.needs(Source::Env, name);
+            if *blank && !needed {
+                continue;
+            }
+            let field = format!("{name}FromEnv");
+            let variable = quoted(trigger.spec.metadata.get(&field).unwrap_or(name));
+            let (state, help) = if *blank { ("is blank in", "give the key a value") } else { ("is not in", HELP) };
+            let message = format!("{variable} is empty, because its key {} {state} {holder}", quoted(key));
+            let finding = RULE.finding(trigger.metadata_path(field), message, help).about(format_args!("{holder}/{key}/{needed}"));
+            let finding = finding.resting_on(holder.clone()).warning_if(!needed);
+            findings.push(if *blank { finding } else { missing::with_keys(finding, case, holder, key) });
+            reported.insert((holder, key));
+        }
+    }
+
+    for (variable, gap) in &case.env_gaps {
+        if let Gap::Key { holder, key, .. } = gap
+            && reported.insert((holder, key))
+        {
+            let message = format!("the variable {} of {} reads the key {}, which is not in {holder}", quoted(variable), case.pods_title(), quoted(key));
+            let finding = RULE.finding(case.object.pods_path(), message, HELP).about(format_args!("{holder}/{key}/false"));
+            findings.push(missing::with_keys(finding.resting_on(holder.clone()).warning_if(true), case, holder, key));
+        }
+    }
+}
+
+const HELP: &str = "add the key, or correct it in the container's env";
