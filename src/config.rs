@@ -1,6 +1,9 @@
 //! The configuration file that `serve`, `check` and `audit` share.
 
-use std::{collections::BTreeMap, path::{Path, PathBuf}};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde_json::{Map, Value};
@@ -37,10 +40,20 @@ pub struct Config {
 
 impl Options {
     pub fn load(self) -> anyhow::Result<Config> {
-        let read = |path: &Path| load(path).with_context(|| format!("cannot use the configuration {}", path.display()));
+        let read = |path: &Path| {
+            load(path).with_context(|| format!("cannot use the configuration {}", path.display()))
+        };
         Ok(Config {
-            overrides: Overrides { version: self.keda_version, namespace: self.keda_namespace },
-            policy: self.config.as_deref().map(read).transpose()?.unwrap_or_default(),
+            overrides: Overrides {
+                version: self.keda_version,
+                namespace: self.keda_namespace,
+            },
+            policy: self
+                .config
+                .as_deref()
+                .map(read)
+                .transpose()?
+                .unwrap_or_default(),
         })
     }
 }
@@ -51,12 +64,18 @@ fn load(path: &Path) -> anyhow::Result<Policy> {
 
 fn policy(document: &Value) -> anyhow::Result<Policy> {
     let mut policy = Policy::default();
-    for (key, value) in fields(document, &["mode", "rules", "allowIgnoreAnnotation", "exceptions"])? {
+    for (key, value) in fields(
+        document,
+        &["mode", "rules", "allowIgnoreAnnotation", "exceptions"],
+    )? {
         let parsed = match key {
             "mode" => mode(value).map(|mode| policy.mode = mode),
             "rules" => levels(value).map(|levels| policy.levels = levels),
             "exceptions" => each(value, exception).map(|exceptions| policy.exceptions = exceptions),
-            _ => value.as_bool().context("expected true or false").map(|allow| policy.allow_ignore_annotation = allow),
+            _ => value
+                .as_bool()
+                .context("expected true or false")
+                .map(|allow| policy.allow_ignore_annotation = allow),
         };
         parsed.with_context(|| format!("in {key}"))?;
     }
@@ -72,20 +91,32 @@ fn levels(value: &Value) -> anyhow::Result<BTreeMap<&'static str, Level>> {
     let level = |(id, value): (&String, &Value)| {
         let id = rule(id)?;
         // To YAML 1.1, and so to Helm, an unquoted `off` is false.
-        let level = match if *value == false { "off" } else { text(value).context(id)? } {
+        let level = match if *value == false {
+            "off"
+        } else {
+            text(value).context(id)?
+        } {
             "deny" => Level::Deny,
             "warn" => Level::Warn,
             "off" => Level::Off,
             other => return Err(unknown("level", other, ["deny", "warn", "off"]).context(id)),
         };
-        ensure!(level != Level::Deny || id != rules::UNCHECKED.id, "{id} cannot be set to deny: what is unknown never denies");
+        ensure!(
+            level != Level::Deny || id != rules::UNCHECKED.id,
+            "{id} cannot be set to deny: what is unknown never denies"
+        );
         Ok((id, level))
     };
     map(value)?.iter().map(level).collect()
 }
 
 fn exception(value: &Value) -> anyhow::Result<Exception> {
-    let mut exception = Exception { rules: Vec::new(), kind: None, namespace: None, name: None };
+    let mut exception = Exception {
+        rules: Vec::new(),
+        kind: None,
+        namespace: None,
+        name: None,
+    };
     for (key, value) in fields(value, &["rules", "kind", "namespace", "name", "reason"])? {
         match key {
             "rules" => exception.rules = each(value, |id| rule(text(id)?)).context(key)?,
@@ -95,25 +126,41 @@ fn exception(value: &Value) -> anyhow::Result<Exception> {
             _ => {}
         }
     }
-    ensure!(!exception.rules.is_empty(), "an exception needs `rules`, a list of rule ids");
+    ensure!(
+        !exception.rules.is_empty(),
+        "an exception needs `rules`, a list of rule ids"
+    );
     Ok(exception)
 }
 
 fn kind(name: &str) -> anyhow::Result<Text> {
-    ensure!(Kind::in_group("keda.sh", name).is_keda(), unknown("kind", name, Kind::KEDA.iter().map(Kind::name)));
+    ensure!(
+        Kind::in_group("keda.sh", name).is_keda(),
+        unknown("kind", name, Kind::KEDA.iter().map(Kind::name))
+    );
     Ok(name.into())
 }
 
 fn rule(id: &str) -> anyhow::Result<&'static str> {
-    match (rules::find(id), nearest(id, rules::all().map(|rule| rule.id))) {
+    match (
+        rules::find(id),
+        nearest(id, rules::all().map(|rule| rule.id)),
+    ) {
         (Some(rule), _) => Ok(rule.id),
-        (None, Some(near)) => bail!("unknown rule {}; did you mean {}?", quoted(id), quoted(near)),
+        (None, Some(near)) => bail!(
+            "unknown rule {}; did you mean {}?",
+            quoted(id),
+            quoted(near)
+        ),
         (None, None) => bail!("unknown rule {}; `scaleguard rules` lists them", quoted(id)),
     }
 }
 
 /// The fields of a map that are set, each of them one of `known`.
-fn fields<'a>(value: &'a Value, known: &[&'static str]) -> anyhow::Result<Vec<(&'static str, &'a Value)>> {
+fn fields<'a>(
+    value: &'a Value,
+    known: &[&'static str],
+) -> anyhow::Result<Vec<(&'static str, &'a Value)>> {
     if value.is_null() {
         return Ok(Vec::new());
     }
@@ -121,14 +168,19 @@ fn fields<'a>(value: &'a Value, known: &[&'static str]) -> anyhow::Result<Vec<(&
         Some(name) => Ok((*name, value)),
         None => Err(unknown("key", key, known.iter().copied())),
     };
-    let mut fields = map(value)?.iter().map(field).collect::<anyhow::Result<Vec<_>>>()?;
+    let mut fields = map(value)?
+        .iter()
+        .map(field)
+        .collect::<anyhow::Result<Vec<_>>>()?;
     fields.retain(|(_, value)| !value.is_null());
     Ok(fields)
 }
 
 fn each<T>(value: &Value, read: impl Fn(&Value) -> anyhow::Result<T>) -> anyhow::Result<Vec<T>> {
     let items = value.as_array().context("expected a list")?.iter().zip(1..);
-    items.map(|(item, number)| read(item).with_context(|| format!("item {number}"))).collect()
+    items
+        .map(|(item, number)| read(item).with_context(|| format!("item {number}")))
+        .collect()
 }
 
 fn map(value: &Value) -> anyhow::Result<&Map<String, Value>> {
@@ -139,10 +191,22 @@ fn text(value: &Value) -> anyhow::Result<&str> {
     value.as_str().context("expected a string")
 }
 
-fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> anyhow::Error {
+fn unknown<'a>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str> + Clone,
+) -> anyhow::Error {
     match nearest(name, known.clone()) {
-        Some(near) => anyhow!("unknown {what} {}; did you mean {}?", quoted(name), quoted(near)),
-        None => anyhow!("unknown {what} {}; expected {}", quoted(name), listed(known, "or")),
+        Some(near) => anyhow!(
+            "unknown {what} {}; did you mean {}?",
+            quoted(name),
+            quoted(near)
+        ),
+        None => anyhow!(
+            "unknown {what} {}; expected {}",
+            quoted(name),
+            listed(known, "or")
+        ),
     }
 }
 
@@ -165,12 +229,27 @@ mod tests {
              exceptions:\n- {rules: [auth-not-found], kind: ScaledJob, namespace: shop, name: old, reason: why}\n",
         )
         .unwrap();
-        assert_eq!((policy.mode, policy.allow_ignore_annotation), (Mode::Strict, false));
-        let levels = [("auth-not-found", Level::Warn), ("target-not-found", Level::Deny), ("unchecked", Level::Off)];
+        assert_eq!(
+            (policy.mode, policy.allow_ignore_annotation),
+            (Mode::Strict, false)
+        );
+        let levels = [
+            ("auth-not-found", Level::Warn),
+            ("target-not-found", Level::Deny),
+            ("unchecked", Level::Off),
+        ];
         assert_eq!(policy.levels, levels.into());
-        let Exception { rules, kind, namespace, name } = &policy.exceptions[0];
+        let Exception {
+            rules,
+            kind,
+            namespace,
+            name,
+        } = &policy.exceptions[0];
         assert_eq!(rules, &["auth-not-found"]);
-        assert_eq!([kind, namespace, name].map(|field| field.as_deref().unwrap()), ["ScaledJob", "shop", "old"]);
+        assert_eq!(
+            [kind, namespace, name].map(|field| field.as_deref().unwrap()),
+            ["ScaledJob", "shop", "old"]
+        );
     }
 
     #[test]
@@ -184,12 +263,27 @@ mod tests {
     fn a_mistake_is_named_with_its_correction() {
         for (yaml, expected) in [
             ("mdoe: warn", r#"unknown key "mdoe"; did you mean "mode"?"#),
-            ("mode: audit", r#"in mode: unknown mode "audit"; expected warn, enforce or strict"#),
-            ("rules: {auth-not-fuond: off}", r#"did you mean "auth-not-found"?"#),
-            ("rules: {auth-not-found: error}", "auth-not-found: unknown level \"error\"; expected deny, warn or off"),
+            (
+                "mode: audit",
+                r#"in mode: unknown mode "audit"; expected warn, enforce or strict"#,
+            ),
+            (
+                "rules: {auth-not-fuond: off}",
+                r#"did you mean "auth-not-found"?"#,
+            ),
+            (
+                "rules: {auth-not-found: error}",
+                "auth-not-found: unknown level \"error\"; expected deny, warn or off",
+            ),
             ("rules: {unchecked: deny}", "never denies"),
-            ("exceptions: [{namespace: shop}]", "item 1: an exception needs `rules`"),
-            ("exceptions: [{rules: [unchecked], kind: ScaledObjects}]", r#"did you mean "ScaledObject"?"#),
+            (
+                "exceptions: [{namespace: shop}]",
+                "item 1: an exception needs `rules`",
+            ),
+            (
+                "exceptions: [{rules: [unchecked], kind: ScaledObjects}]",
+                r#"did you mean "ScaledObject"?"#,
+            ),
             ("[]", "expected a map"),
         ] {
             let error = read(yaml).unwrap_err();

@@ -54,14 +54,25 @@ pub enum Access {
 pub enum Edit {
     Remove(FieldPath),
     /// The value keeps its spelling. Maps on the way to `to` are made as needed.
-    Move { from: FieldPath, to: FieldPath },
+    Move {
+        from: FieldPath,
+        to: FieldPath,
+    },
     /// Adds or replaces a string.
-    Set { path: FieldPath, value: String },
+    Set {
+        path: FieldPath,
+        value: String,
+    },
 }
 
 impl Rule {
     /// A finding of this rule's own severity, which the object alone proves.
-    pub fn finding(&'static self, path: FieldPath, message: impl Into<String>, help: impl Into<String>) -> Finding {
+    pub fn finding(
+        &'static self,
+        path: FieldPath,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Finding {
         Finding {
             rule: self,
             severity: self.severity,
@@ -120,14 +131,21 @@ impl Finding {
 
     /// Moves the first hint that the reader may see into the help, and drops the rest.
     pub fn reveal(&mut self, may: impl Fn(&Access) -> bool) {
-        if let Some(hint) = std::mem::take(&mut self.hints).into_iter().find(|hint| may(&hint.needs)) {
+        if let Some(hint) = std::mem::take(&mut self.hints)
+            .into_iter()
+            .find(|hint| may(&hint.needs))
+        {
             self.lead_with(hint.text);
         }
     }
 
     fn lead_with(&mut self, lead: impl Display) {
         let lead = lead.to_string();
-        let joint = if lead.ends_with('?') { " Otherwise" } else { ";" };
+        let joint = if lead.ends_with('?') {
+            " Otherwise"
+        } else {
+            ";"
+        };
         self.help = format!("{lead}{joint} {}", self.help);
     }
 

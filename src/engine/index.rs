@@ -58,20 +58,32 @@ impl Index {
     }
 
     pub fn get(&self, key: &Key) -> Option<&Arc<Object>> {
-        self.shelf(key)?.by_name.get(key.name.as_str()).map(|entry| &entry.0)
+        self.shelf(key)?
+            .by_name
+            .get(key.name.as_str())
+            .map(|entry| &entry.0)
     }
 
     /// Every object of a kind, by namespace and name.
     pub fn all(&self, kind: &Kind) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
-        let shelves = self.shelves.get(kind).into_iter().flat_map(BTreeMap::values);
-        shelves.flat_map(|shelf| &shelf.by_name).map(|entry| &entry.0)
+        let shelves = self
+            .shelves
+            .get(kind)
+            .into_iter()
+            .flat_map(BTreeMap::values);
+        shelves
+            .flat_map(|shelf| &shelf.by_name)
+            .map(|entry| &entry.0)
     }
 
     /// Up to [`MOST_RELATED`] objects, by key.
     pub fn related(&self, relation: &Relation) -> Vec<Arc<Object>> {
         let relation = fingerprint(relation);
         let entries = self.relations.range((relation, 0)..=(relation, u64::MAX));
-        let mut objects: Vec<_> = entries.take(MOST_RELATED).map(|(_, object)| object.clone()).collect();
+        let mut objects: Vec<_> = entries
+            .take(MOST_RELATED)
+            .map(|(_, object)| object.clone())
+            .collect();
         objects.sort_by(|a, b| a.key.cmp(&b.key));
         objects
     }
@@ -79,14 +91,25 @@ impl Index {
     /// Names that sort next to the key's, forwards or backwards. A slip leaves either the start or
     /// the end of a name intact, so the name that was meant is nearly always among them.
     pub fn neighbours(&self, key: &Key) -> Vec<Text> {
-        fn around<'a, T: Ord>(set: &'a BTreeSet<T>, probe: &T) -> impl Iterator<Item = &'a T> + use<'a, T> {
-            set.range(..probe).rev().take(NEIGHBOURS).chain(set.range(probe..).take(NEIGHBOURS))
+        fn around<'a, T: Ord>(
+            set: &'a BTreeSet<T>,
+            probe: &T,
+        ) -> impl Iterator<Item = &'a T> + use<'a, T> {
+            set.range(..probe)
+                .rev()
+                .take(NEIGHBOURS)
+                .chain(set.range(probe..).take(NEIGHBOURS))
         }
-        let Some(shelf) = self.shelf(key) else { return Vec::new() };
+        let Some(shelf) = self.shelf(key) else {
+            return Vec::new();
+        };
         let probe = Arc::new(Object::bare(key.clone()));
         let by_name = around(&shelf.by_name, &ByName(probe.clone())).map(|entry| &entry.0);
         let by_ending = around(&shelf.by_ending, &ByEnding(probe)).map(|entry| &entry.0);
-        by_name.chain(by_ending).map(|object| object.key.name.clone()).collect()
+        by_name
+            .chain(by_ending)
+            .map(|object| object.key.name.clone())
+            .collect()
     }
 
     fn shelf(&self, key: &Key) -> Option<&Shelf> {
@@ -106,7 +129,10 @@ impl<T: Into<Arc<Object>>> FromIterator<T> for Index {
 
 fn relation_entries(object: &Object) -> impl Iterator<Item = (u64, u64)> + use<> {
     let key = fingerprint(&object.key);
-    object.relations().into_iter().map(move |relation| (fingerprint(relation), key))
+    object
+        .relations()
+        .into_iter()
+        .map(move |relation| (fingerprint(relation), key))
 }
 
 /// Defines a pointer to an object that is ordered by a view of its name.
@@ -160,16 +186,29 @@ mod tests {
 
     #[test]
     fn a_slip_anywhere_finds_its_name_among_thousands() {
-        let index: Index = (0..5000).map(|n| secret("shop", &format!("orders-{n}-broker"))).collect();
-        for slip in ["ordres-1234-broker", "rders-1234-broker", "orders-1234-brokr", "orders1234-broker"] {
+        let index: Index = (0..5000)
+            .map(|n| secret("shop", &format!("orders-{n}-broker")))
+            .collect();
+        for slip in [
+            "ordres-1234-broker",
+            "rders-1234-broker",
+            "orders-1234-brokr",
+            "orders1234-broker",
+        ] {
             let neighbours = index.neighbours(&secret("shop", slip).key);
-            assert_eq!(nearest(slip, neighbours).as_deref(), Some("orders-1234-broker"), "{slip}");
+            assert_eq!(
+                nearest(slip, neighbours).as_deref(),
+                Some("orders-1234-broker"),
+                "{slip}"
+            );
         }
     }
 
     #[test]
     fn removal_leaves_nothing_behind() {
-        let mut index: Index = [secret("a", "broker"), secret("b", "broker")].into_iter().collect();
+        let mut index: Index = [secret("a", "broker"), secret("b", "broker")]
+            .into_iter()
+            .collect();
         let namesakes = Relation::Named(Kind::Secret, "broker".into());
         assert!(index.insert(secret("a", "broker")).is_some());
         assert_eq!(index.related(&namesakes).len(), 2);

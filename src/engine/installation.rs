@@ -44,31 +44,55 @@ impl Installation {
     /// An empty namespace is that of a cluster-scoped object, which every operator serves.
     pub fn serving(namespace: &str, world: &dyn World, overrides: &Overrides) -> Self {
         let related = world.related(&Relation::Operators);
-        let mut operators: Vec<_> = related.objects.iter().filter_map(|object| Some((object, object.operator()?))).collect();
-        narrow(&mut operators, |(object, _)| overrides.namespace.as_ref() == Some(&object.key.namespace));
+        let mut operators: Vec<_> = related
+            .objects
+            .iter()
+            .filter_map(|object| Some((object, object.operator()?)))
+            .collect();
+        narrow(&mut operators, |(object, _)| {
+            overrides.namespace.as_ref() == Some(&object.key.namespace)
+        });
         let watching = narrow(&mut operators, |(_, operator)| watches(operator, namespace));
         operators.sort_by_key(|(object, _)| object.key.namespace != DEFAULT_NAMESPACE);
 
         // Files seldom hold the operator; then the defaults are what the user expects.
         let in_sight = related.doubt.is_none_or(Doubt::is_unseen);
         let versions = operators.iter().map(|(_, operator)| operator.version);
-        let homes = operators.iter().map(|(object, operator)| home(object, operator, overrides));
-        let restrictions = operators.iter().map(|(_, operator)| match &operator.restrict_secret_access {
-            Setting::Is(value) => Some(value.eq_ignore_ascii_case("true")),
-            Setting::Unknown => None,
-        });
-        let default_home = overrides.namespace.clone().unwrap_or(Text::new_static(DEFAULT_NAMESPACE));
+        let homes = operators
+            .iter()
+            .map(|(object, operator)| home(object, operator, overrides));
+        let restrictions =
+            operators
+                .iter()
+                .map(|(_, operator)| match &operator.restrict_secret_access {
+                    Setting::Is(value) => Some(value.eq_ignore_ascii_case("true")),
+                    Setting::Unknown => None,
+                });
+        let default_home = overrides
+            .namespace
+            .clone()
+            .unwrap_or(Text::new_static(DEFAULT_NAMESPACE));
 
         Self {
-            version: overrides.version.or(versions.clone().flatten().next()).unwrap_or(Version::NEWEST),
-            version_is_certain: overrides.version.is_some() || (in_sight && agreed(versions, Version::NEWEST).is_some()),
-            namespace: homes.clone().flatten().next().unwrap_or(default_home.clone()),
+            version: overrides
+                .version
+                .or(versions.clone().flatten().next())
+                .unwrap_or(Version::NEWEST),
+            version_is_certain: overrides.version.is_some()
+                || (in_sight && agreed(versions, Version::NEWEST).is_some()),
+            namespace: homes
+                .clone()
+                .flatten()
+                .next()
+                .unwrap_or(default_home.clone()),
             namespace_is_certain: agreed(homes, default_home).is_some()
                 && (in_sight || !operators.is_empty() || overrides.namespace.is_some()),
             restricts_secrets: agreed(restrictions, false),
             presence: match operators.first() {
                 Some((object, _)) if watching => Presence::Watching(Arc::clone(object)),
-                Some((object, _)) if related.doubt.is_none_or(Doubt::is_unseen) => Presence::Elsewhere(Arc::clone(object)),
+                Some((object, _)) if related.doubt.is_none_or(Doubt::is_unseen) => {
+                    Presence::Elsewhere(Arc::clone(object))
+                }
                 None if related.doubt.is_none() && overrides.version.is_none() => Presence::Absent,
                 _ => Presence::Unseen,
             },
@@ -90,8 +114,13 @@ fn narrow<T>(items: &mut Vec<T>, passes: impl Fn(&T) -> bool) -> bool {
 
 /// The one value that every operator has, or the default if there is no operator.
 fn agreed<T: PartialEq>(mut values: impl Iterator<Item = Option<T>>, default: T) -> Option<T> {
-    let Some(first) = values.next() else { return Some(default) };
-    values.all(|value| value == first).then_some(first).flatten()
+    let Some(first) = values.next() else {
+        return Some(default);
+    };
+    values
+        .all(|value| value == first)
+        .then_some(first)
+        .flatten()
 }
 
 fn watches(operator: &Operator, namespace: &str) -> bool {
@@ -106,7 +135,13 @@ fn watches(operator: &Operator, namespace: &str) -> bool {
 fn home(object: &Object, operator: &Operator, overrides: &Overrides) -> Option<Text> {
     match &operator.cluster_object_namespace {
         Setting::Is(namespace) if !namespace.is_empty() => Some(namespace.clone()),
-        Setting::Is(_) => Some(overrides.namespace.as_ref().unwrap_or(&object.key.namespace).clone()),
+        Setting::Is(_) => Some(
+            overrides
+                .namespace
+                .as_ref()
+                .unwrap_or(&object.key.namespace)
+                .clone(),
+        ),
         Setting::Unknown => overrides.namespace.clone(),
     }
 }

@@ -20,7 +20,12 @@ pub struct Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { mode: Mode::Enforce, levels: BTreeMap::new(), allow_ignore_annotation: true, exceptions: Vec::new() }
+        Self {
+            mode: Mode::Enforce,
+            levels: BTreeMap::new(),
+            allow_ignore_annotation: true,
+            exceptions: Vec::new(),
+        }
     }
 }
 
@@ -34,9 +39,13 @@ pub enum Mode {
 
 impl Mode {
     pub fn from_label(value: &str) -> Option<Self> {
-        [("warn", Self::Warn), ("enforce", Self::Enforce), ("strict", Self::Strict)]
-            .into_iter()
-            .find_map(|(name, mode)| (name == value).then_some(mode))
+        [
+            ("warn", Self::Warn),
+            ("enforce", Self::Enforce),
+            ("strict", Self::Strict),
+        ]
+        .into_iter()
+        .find_map(|(name, mode)| (name == value).then_some(mode))
     }
 }
 
@@ -118,7 +127,9 @@ pub struct Decision {
 impl Policy {
     /// The findings to show for an object at rest, each at its configured level.
     pub fn grade(&self, object: &Object, findings: Vec<Finding>) -> Vec<Finding> {
-        self.leveled(findings).filter(|finding| self.silencer(object, finding).is_none()).collect()
+        self.leveled(findings)
+            .filter(|finding| self.silencer(object, finding).is_none())
+            .collect()
     }
 
     /// The same for an object that is about to be applied, which may say what else is coming.
@@ -127,34 +138,58 @@ impl Policy {
             let expected = is_expected(object, &finding);
             finding.warning_if(expected)
         };
-        self.grade(object, findings).into_iter().map(lower).collect()
+        self.grade(object, findings)
+            .into_iter()
+            .map(lower)
+            .collect()
     }
 
     /// What to do about each finding of an admission request.
-    pub fn decide(&self, object: &Object, findings: Vec<Finding>, circumstances: &Circumstances) -> Vec<Decision> {
+    pub fn decide(
+        &self,
+        object: &Object,
+        findings: Vec<Finding>,
+        circumstances: &Circumstances,
+    ) -> Vec<Decision> {
         // Counted, so that a second trigger with an old fault is new, and a moved one is not.
         let mut known: HashMap<(&str, &str), usize> = HashMap::new();
         if let History::Changed(before) = circumstances.history {
             for finding in before {
-                *known.entry((finding.rule.id, &finding.subject)).or_default() += 1;
+                *known
+                    .entry((finding.rule.id, &finding.subject))
+                    .or_default() += 1;
             }
         }
         let findings: Vec<_> = self.leveled(findings).collect();
-        let actions: Vec<_> = findings.iter().map(|finding| {
-            if let Some(silencer) = self.silencer(object, finding) {
-                return Action::Silence(silencer);
-            }
-            if !finding.is_error() {
-                return Action::Warn;
-            }
-            let count = known.entry((finding.rule.id, &finding.subject)).or_default();
-            let is_old = count.checked_sub(1).inspect(|rest| *count = *rest).is_some();
-            if is_old || matches!(circumstances.history, History::SameSpec) {
-                return Action::Waive(Waiver::NotNew);
-            }
-            circumstances.waiver(object, finding).map_or(Action::Deny, Action::Waive)
-        }).collect();
-        findings.into_iter().zip(actions).map(|(finding, action)| Decision { finding, action }).collect()
+        let actions: Vec<_> = findings
+            .iter()
+            .map(|finding| {
+                if let Some(silencer) = self.silencer(object, finding) {
+                    return Action::Silence(silencer);
+                }
+                if !finding.is_error() {
+                    return Action::Warn;
+                }
+                let count = known
+                    .entry((finding.rule.id, &finding.subject))
+                    .or_default();
+                let is_old = count
+                    .checked_sub(1)
+                    .inspect(|rest| *count = *rest)
+                    .is_some();
+                if is_old || matches!(circumstances.history, History::SameSpec) {
+                    return Action::Waive(Waiver::NotNew);
+                }
+                circumstances
+                    .waiver(object, finding)
+                    .map_or(Action::Deny, Action::Waive)
+            })
+            .collect();
+        findings
+            .into_iter()
+            .zip(actions)
+            .map(|(finding, action)| Decision { finding, action })
+            .collect()
     }
 
     fn leveled(&self, findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
@@ -171,28 +206,44 @@ impl Policy {
 
     fn silencer(&self, object: &Object, finding: &Finding) -> Option<Silencer> {
         let rule = finding.rule.id;
-        if self.exceptions.iter().any(|exception| exception.rules.contains(&rule) && exception.covers(&object.key)) {
+        if self
+            .exceptions
+            .iter()
+            .any(|exception| exception.rules.contains(&rule) && exception.covers(&object.key))
+        {
             return Some(Silencer::Exception);
         }
-        let ignored = self.allow_ignore_annotation && object.marks.list(Mark::Ignore).any(|id| id == rule);
+        let ignored =
+            self.allow_ignore_annotation && object.marks.list(Mark::Ignore).any(|id| id == rule);
         ignored.then_some(Silencer::Annotation)
     }
 }
 
 impl Exception {
     fn covers(&self, key: &Key) -> bool {
-        let fields = [(&self.kind, key.kind.name()), (&self.namespace, &key.namespace), (&self.name, &key.name)];
-        fields.iter().all(|(wanted, actual)| wanted.as_ref().is_none_or(|wanted| wanted == actual))
+        let fields = [
+            (&self.kind, key.kind.name()),
+            (&self.namespace, &key.namespace),
+            (&self.name, &key.name),
+        ];
+        fields
+            .iter()
+            .all(|(wanted, actual)| wanted.as_ref().is_none_or(|wanted| wanted == actual))
     }
 }
 
 impl Circumstances<'_> {
     fn waiver(&self, object: &Object, finding: &Finding) -> Option<Waiver> {
         let rests_on_others = finding.rests_on.is_some();
-        let behind_dry_run = finding.path.trigger().is_some_and(|index| self.dry_run_triggers.contains(&index));
+        let behind_dry_run = finding
+            .path
+            .trigger()
+            .is_some_and(|index| self.dry_run_triggers.contains(&index));
         match self.deploy {
             Some(deploy @ (Deploy::Rollback | Deploy::Restore)) => Some(Waiver::Deploy(deploy)),
-            Some(deploy) if rests_on_others && self.mode != Mode::Strict => Some(Waiver::Deploy(deploy)),
+            Some(deploy) if rests_on_others && self.mode != Mode::Strict => {
+                Some(Waiver::Deploy(deploy))
+            }
             Some(deploy @ Deploy::UnseenRelease) if rests_on_others => Some(Waiver::Deploy(deploy)),
             _ if is_expected(object, finding) => Some(Waiver::Expected),
             _ if rests_on_others && behind_dry_run => Some(Waiver::DryRunDependency),
@@ -209,5 +260,10 @@ pub fn expectation(key: &Key) -> String {
 
 fn is_expected(object: &Object, finding: &Finding) -> bool {
     let expected = finding.rests_on.as_ref().map(expectation);
-    expected.is_some_and(|expected| object.marks.list(Mark::Expects).any(|item| item.eq_ignore_ascii_case(&expected)))
+    expected.is_some_and(|expected| {
+        object
+            .marks
+            .list(Mark::Expects)
+            .any(|item| item.eq_ignore_ascii_case(&expected))
+    })
 }

@@ -14,25 +14,49 @@ use super::{
 
 /// The objects of a YAML stream, in the namespace `default` unless they name another.
 pub fn objects(yaml: &str) -> Vec<Object> {
-    let documents: Vec<Value> = serde_saphyr::from_multiple(yaml).unwrap_or_else(|error| panic!("{error}"));
-    documents.iter().map(|document| Object::from_manifest(document, "default").expect("an object")).collect()
+    let documents: Vec<Value> =
+        serde_saphyr::from_multiple(yaml).unwrap_or_else(|error| panic!("{error}"));
+    documents
+        .iter()
+        .map(|document| Object::from_manifest(document, "default").expect("an object"))
+        .collect()
 }
 
 /// The findings on the last KEDA object, where the YAML is all there is. Hints are revealed.
 pub fn findings(yaml: &str, version: Option<&str>) -> Vec<Finding> {
     let objects = objects(yaml);
-    let judged = objects.iter().rfind(|object| Kind::is_keda(&object.key.kind)).expect("a KEDA object").clone();
-    let overrides = Overrides { version: version.map(|version| version.parse().unwrap()), namespace: None };
+    let judged = objects
+        .iter()
+        .rfind(|object| Kind::is_keda(&object.key.kind))
+        .expect("a KEDA object")
+        .clone();
+    let overrides = Overrides {
+        version: version.map(|version| version.parse().unwrap()),
+        namespace: None,
+    };
     let index: Index = objects.into_iter().collect();
-    let mut findings = judge(&judged, &Files { index: &index, complete: true }, &overrides);
-    findings.iter_mut().for_each(|finding| finding.reveal(|_| true));
+    let mut findings = judge(
+        &judged,
+        &Files {
+            index: &index,
+            complete: true,
+        },
+        &overrides,
+    );
+    findings
+        .iter_mut()
+        .for_each(|finding| finding.reveal(|_| true));
     findings
 }
 
 /// One rule's findings, each as `Severity path`.
 pub fn paths(rule: &Rule, yaml: &str) -> Vec<String> {
-    let findings = findings(yaml, None).into_iter().filter(|finding| finding.rule.id == rule.id);
-    findings.map(|finding| format!("{:?} {}", finding.severity, finding.path)).collect()
+    let findings = findings(yaml, None)
+        .into_iter()
+        .filter(|finding| finding.rule.id == rule.id);
+    findings
+        .map(|finding| format!("{:?} {}", finding.severity, finding.path))
+        .collect()
 }
 
 /// One document. `metadata` and `body` are the insides of flow maps.
@@ -42,15 +66,30 @@ pub fn document(api_version: &str, kind: &str, metadata: &str, body: &str) -> St
 
 /// A TriggerAuthentication named `auth`.
 pub fn authentication(spec: &str) -> String {
-    document("keda.sh/v1alpha1", "TriggerAuthentication", "name: auth", &format!("spec: {{{spec}}}"))
+    document(
+        "keda.sh/v1alpha1",
+        "TriggerAuthentication",
+        "name: auth",
+        &format!("spec: {{{spec}}}"),
+    )
 }
 
 /// A Deployment named `worker` with this pod spec.
 pub fn deployment(pod: &str) -> String {
-    document("apps/v1", "Deployment", "name: worker", &format!("spec: {{template: {{spec: {{{pod}}}}}}}"))
+    document(
+        "apps/v1",
+        "Deployment",
+        "name: worker",
+        &format!("spec: {{template: {{spec: {{{pod}}}}}}}"),
+    )
 }
 
 /// A ScaledObject named `worker` for that Deployment.
 pub fn scaled_object(spec: &str) -> String {
-    document("keda.sh/v1alpha1", "ScaledObject", "name: worker", &format!("spec: {{scaleTargetRef: {{name: worker}}, {spec}}}"))
+    document(
+        "keda.sh/v1alpha1",
+        "ScaledObject",
+        "name: worker",
+        &format!("spec: {{scaleTargetRef: {{name: worker}}, {spec}}}"),
+    )
 }

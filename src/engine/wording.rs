@@ -16,14 +16,22 @@ pub fn quoted(text: &str) -> impl Display {
                 _ => write!(f, "{}", character.escape_debug())?,
             }
         }
-        f.write_str(if characters.next().is_some() { "…\"" } else { "\"" })
+        f.write_str(if characters.next().is_some() {
+            "…\""
+        } else {
+            "\""
+        })
     })
 }
 
 /// Joins items as in "a, b or c", and counts those past the eighth.
 pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(8).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(8)
+        .map(|item| item.to_string())
+        .collect();
     if let more @ 1.. = items.count() {
         shown.push(format!("{more} more"));
     }
@@ -44,7 +52,12 @@ pub fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T
         .into_iter()
         .filter(|candidate| candidate.as_ref() != name)
         .filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= tolerance)
-        .map(|candidate| (distance(&folded, &candidate.as_ref().to_ascii_lowercase()), candidate))
+        .map(|candidate| {
+            (
+                distance(&folded, &candidate.as_ref().to_ascii_lowercase()),
+                candidate,
+            )
+        })
         .filter(|(distance, _)| *distance <= tolerance)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
@@ -53,11 +66,19 @@ pub fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T
 /// Edit distance is quadratic, and similar names differ in the middle only.
 fn distance(a: &str, b: &str) -> usize {
     let (mut a, mut b) = (a.chars(), b.chars());
-    while a.clone().next().is_some_and(|first| b.as_str().starts_with(first)) {
+    while a
+        .clone()
+        .next()
+        .is_some_and(|first| b.as_str().starts_with(first))
+    {
         a.next();
         b.next();
     }
-    while a.clone().next_back().is_some_and(|last| b.as_str().ends_with(last)) {
+    while a
+        .clone()
+        .next_back()
+        .is_some_and(|last| b.as_str().ends_with(last))
+    {
         a.next_back();
         b.next_back();
     }
@@ -70,8 +91,14 @@ mod tests {
 
     #[test]
     fn quoted_text_stays_on_one_line() {
-        assert_eq!(quoted("it's\n\u{1b}[31m\"").to_string(), r#""it's\n\u{1b}[31m\"""#);
-        assert_eq!(quoted(&"é".repeat(999)).to_string().chars().count(), LONGEST + 3);
+        assert_eq!(
+            quoted("it's\n\u{1b}[31m\"").to_string(),
+            r#""it's\n\u{1b}[31m\"""#
+        );
+        assert_eq!(
+            quoted(&"é".repeat(999)).to_string().chars().count(),
+            LONGEST + 3
+        );
     }
 
     #[test]

@@ -52,7 +52,9 @@ impl fmt::Display for Doubt {
             Self::Unavailable => "the API server gave no answer in time",
             Self::TooManyReads => "the limit on reads from the API server was reached",
             Self::Unreadable => "one of its fields has the wrong type",
-            Self::UnknownInstallation => "the settings of KEDA's operator, which say where it looks, cannot be read",
+            Self::UnknownInstallation => {
+                "the settings of KEDA's operator, which say where it looks, cannot be read"
+            }
         })
     }
 }
@@ -98,7 +100,10 @@ impl World for Files<'_> {
     }
 
     fn related(&self, relation: &Relation) -> Related {
-        Related { objects: self.index.related(relation), doubt: (!self.complete).then_some(Doubt::NotInFiles) }
+        Related {
+            objects: self.index.related(relation),
+            doubt: (!self.complete).then_some(Doubt::NotInFiles),
+        }
     }
 
     fn neighbours(&self, key: &Key) -> Vec<Text> {
@@ -108,8 +113,14 @@ impl World for Files<'_> {
     fn is_scalable(&self, target: &TargetRef) -> Lookup<bool> {
         // Even complete files seldom hold the definitions of the kinds that they use.
         let unheard_of = self.complete && self.index.all(&target.kind()).next().is_none();
-        let otherwise = if unheard_of { Lookup::Absent } else { Lookup::Unknown(Doubt::NotInFiles) };
-        defined_in(self.index, target).or_else(|| built_in(target)).unwrap_or(otherwise)
+        let otherwise = if unheard_of {
+            Lookup::Absent
+        } else {
+            Lookup::Unknown(Doubt::NotInFiles)
+        };
+        defined_in(self.index, target)
+            .or_else(|| built_in(target))
+            .unwrap_or(otherwise)
     }
 }
 
@@ -121,12 +132,17 @@ pub struct Overlay<'a> {
 
 impl World for Overlay<'_> {
     fn get(&self, key: &Key) -> Lookup<Arc<Object>> {
-        self.top.get(key).map_or_else(|| self.base.get(key), |object| Lookup::Found(object.clone()))
+        self.top.get(key).map_or_else(
+            || self.base.get(key),
+            |object| Lookup::Found(object.clone()),
+        )
     }
 
     fn related(&self, relation: &Relation) -> Related {
         let mut related = self.base.related(relation);
-        related.objects.retain(|object| self.top.get(&object.key).is_none());
+        related
+            .objects
+            .retain(|object| self.top.get(&object.key).is_none());
         related.objects.extend(self.top.related(relation));
         related
     }
@@ -145,11 +161,18 @@ impl World for Overlay<'_> {
 }
 
 fn defined_in(index: &Index, target: &TargetRef) -> Option<Lookup<bool>> {
-    let kind @ Kind::Other(_) = target.kind() else { return None };
+    let kind @ Kind::Other(_) = target.kind() else {
+        return None;
+    };
     let object = index.related(&Relation::Defines(kind)).pop()?;
-    let Body::Definition(definition) = &object.body else { return None };
+    let Body::Definition(definition) = &object.body else {
+        return None;
+    };
     let wanted = target.api_version().rsplit('/').next();
-    let version = definition.versions.iter().find(|(name, _)| Some(name.as_str()) == wanted);
+    let version = definition
+        .versions
+        .iter()
+        .find(|(name, _)| Some(name.as_str()) == wanted);
     Some(version.map_or(Lookup::Absent, |(_, scalable)| Lookup::Found(*scalable)))
 }
 
@@ -160,7 +183,9 @@ pub fn built_in(target: &TargetRef) -> Option<Lookup<bool>> {
         // KEDA and the HPA reach these two whatever version is named.
         _ if matches!(kind, Kind::Deployment | Kind::StatefulSet) => Lookup::Found(true),
         ("apps/v1", "ReplicaSet") | ("v1", "ReplicationController") => Lookup::Found(true),
-        ("apps/v1", "DaemonSet") | ("batch/v1", "Job" | "CronJob") | ("v1", "Pod" | "Service") => Lookup::Found(false),
+        ("apps/v1", "DaemonSet") | ("batch/v1", "Job" | "CronJob") | ("v1", "Pod" | "Service") => {
+            Lookup::Found(false)
+        }
         (_, "Deployment" | "StatefulSet") if !kind.group().contains('.') => Lookup::Absent,
         _ if matches!(kind.group(), "apps" | "batch" | "extensions") => Lookup::Absent,
         _ => return None,

@@ -19,12 +19,17 @@ const TRIGGER_IDENTITY: &str = "spec.podIdentity";
 impl Authentication {
     /// The identity that triggers get.
     pub fn identity(&self) -> Option<&PodIdentity> {
-        self.identities.iter().find(|(field, _)| *field == TRIGGER_IDENTITY).map(|(_, identity)| identity)
+        self.identities
+            .iter()
+            .find(|(field, _)| *field == TRIGGER_IDENTITY)
+            .map(|(_, identity)| identity)
     }
 
     /// That one, and those that open the vaults.
     pub fn identities(&self) -> impl Iterator<Item = (FieldPath, &PodIdentity)> {
-        self.identities.iter().map(|(field, identity)| (FieldPath::of(field), identity))
+        self.identities
+            .iter()
+            .map(|(field, identity)| (FieldPath::of(field), identity))
     }
 }
 
@@ -55,14 +60,27 @@ impl Binding {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    Secret { name: Text, key: Text },
-    ConfigMap { name: Text, key: Text },
+    Secret {
+        name: Text,
+        key: Text,
+    },
+    ConfigMap {
+        name: Text,
+        key: Text,
+    },
     /// A variable of the scale target; an empty container is the first.
-    Env { variable: Text, container: Text },
+    Env {
+        variable: Text,
+        container: Text,
+    },
     /// A token for a ServiceAccount beside the authentication's Secrets.
-    Token { account: Text },
+    Token {
+        account: Text,
+    },
     /// A token for a ServiceAccount beside the scaled object, to log in to HashiCorp Vault.
-    VaultLogin { account: Text },
+    VaultLogin {
+        account: Text,
+    },
     /// A vault's secret, or a setting of `oauth2`: there, but not for rules to read.
     Opaque,
 }
@@ -169,16 +187,25 @@ impl Vault {
     /// KEDA opens a vault only for its secrets, and with credentials only if it has no identity.
     fn uses_credentials(&self) -> bool {
         let identity = self.pod_identity.as_ref();
-        !self.secrets.is_empty() && identity.is_none_or(|identity| matches!(&*identity.provider, "" | "none"))
+        !self.secrets.is_empty()
+            && identity.is_none_or(|identity| matches!(&*identity.provider, "" | "none"))
     }
 }
 
 fn secret(entry: &Entry) -> Origin {
-    Origin::Secret { name: entry.name.clone(), key: entry.key.clone() }
+    Origin::Secret {
+        name: entry.name.clone(),
+        key: entry.key.clone(),
+    }
 }
 
 pub(super) fn body(spec: Spec) -> Body {
-    let (hashicorp, azure, gcp, aws) = (spec.hashi_corp_vault, spec.azure_key_vault, spec.gcp_secret_manager, spec.aws_secret_manager);
+    let (hashicorp, azure, gcp, aws) = (
+        spec.hashi_corp_vault,
+        spec.azure_key_vault,
+        spec.gcp_secret_manager,
+        spec.aws_secret_manager,
+    );
     let mut bindings = Vec::new();
 
     let mut list = |field, entries: &[Entry], origin: fn(&Entry) -> Origin| {
@@ -189,39 +216,102 @@ pub(super) fn body(spec: Spec) -> Body {
             index: Some(index),
         }));
     };
-    list("spec.env", &spec.env, |e| Origin::Env { variable: e.name.clone(), container: e.container_name.clone() });
-    list("spec.configMapTargetRef", &spec.config_map_target_ref, |e| Origin::ConfigMap { name: e.name.clone(), key: e.key.clone() });
+    list("spec.env", &spec.env, |e| Origin::Env {
+        variable: e.name.clone(),
+        container: e.container_name.clone(),
+    });
+    list(
+        "spec.configMapTargetRef",
+        &spec.config_map_target_ref,
+        |e| Origin::ConfigMap {
+            name: e.name.clone(),
+            key: e.key.clone(),
+        },
+    );
     list("spec.secretTargetRef", &spec.secret_target_ref, secret);
-    list("spec.hashiCorpVault.secrets", &hashicorp.secrets, |_| Origin::Opaque);
-    list("spec.azureKeyVault.secrets", &azure.secrets, |_| Origin::Opaque);
-    list("spec.gcpSecretManager.secrets", &gcp.secrets, |_| Origin::Opaque);
-    list("spec.awsSecretManager.secrets", &aws.secrets, |_| Origin::Opaque);
-    list("spec.boundServiceAccountToken", &spec.bound_service_account_token, |e| Origin::Token { account: e.service_account_name.clone() });
+    list("spec.hashiCorpVault.secrets", &hashicorp.secrets, |_| {
+        Origin::Opaque
+    });
+    list("spec.azureKeyVault.secrets", &azure.secrets, |_| {
+        Origin::Opaque
+    });
+    list("spec.gcpSecretManager.secrets", &gcp.secrets, |_| {
+        Origin::Opaque
+    });
+    list("spec.awsSecretManager.secrets", &aws.secrets, |_| {
+        Origin::Opaque
+    });
+    list(
+        "spec.boundServiceAccountToken",
+        &spec.bound_service_account_token,
+        |e| Origin::Token {
+            account: e.service_account_name.clone(),
+        },
+    );
 
     let mut single = |field, parameter: Option<&'static str>, origin| {
-        bindings.push(Binding { parameter: parameter.map(Text::new_static), origin, field, index: None });
+        bindings.push(Binding {
+            parameter: parameter.map(Text::new_static),
+            origin,
+            field,
+            index: None,
+        });
     };
     for (field, vault, credential) in [
-        ("spec.azureKeyVault.credentials.clientSecret.valueFrom.secretKeyRef", &azure, &azure.credentials.client_secret),
-        ("spec.gcpSecretManager.credentials.clientSecret.valueFrom.secretKeyRef", &gcp, &gcp.credentials.client_secret),
-        ("spec.awsSecretManager.credentials.accessKey.valueFrom.secretKeyRef", &aws, &aws.credentials.access_key),
-        ("spec.awsSecretManager.credentials.accessSecretKey.valueFrom.secretKeyRef", &aws, &aws.credentials.access_secret_key),
+        (
+            "spec.azureKeyVault.credentials.clientSecret.valueFrom.secretKeyRef",
+            &azure,
+            &azure.credentials.client_secret,
+        ),
+        (
+            "spec.gcpSecretManager.credentials.clientSecret.valueFrom.secretKeyRef",
+            &gcp,
+            &gcp.credentials.client_secret,
+        ),
+        (
+            "spec.awsSecretManager.credentials.accessKey.valueFrom.secretKeyRef",
+            &aws,
+            &aws.credentials.access_key,
+        ),
+        (
+            "spec.awsSecretManager.credentials.accessSecretKey.valueFrom.secretKeyRef",
+            &aws,
+            &aws.credentials.access_secret_key,
+        ),
     ] {
         if let Some(credential) = credential.as_ref().filter(|_| vault.uses_credentials()) {
             single(field, None, secret(&credential.value_from.secret_key_ref));
         }
     }
     let account = &hashicorp.credential.service_account_name;
-    if hashicorp.authentication == "kubernetes" && hashicorp.uses_credentials() && !account.is_empty() {
-        single("spec.hashiCorpVault.credential", None, Origin::VaultLogin { account: account.clone() });
+    if hashicorp.authentication == "kubernetes"
+        && hashicorp.uses_credentials()
+        && !account.is_empty()
+    {
+        single(
+            "spec.hashiCorpVault.credential",
+            None,
+            Origin::VaultLogin {
+                account: account.clone(),
+            },
+        );
     }
     if let Some(oauth2) = &spec.oauth2 {
-        let settings = [("oauthTokenURI", true), ("clientID", true), ("scopes", oauth2.scopes), ("endpointParams", oauth2.token_url_params)];
+        let settings = [
+            ("oauthTokenURI", true),
+            ("clientID", true),
+            ("scopes", oauth2.scopes),
+            ("endpointParams", oauth2.token_url_params),
+        ];
         for (parameter, _) in settings.into_iter().filter(|(_, given)| *given) {
             single("spec.oauth2", Some(parameter), Origin::Opaque);
         }
         if let Some(credential) = &oauth2.client_secret {
-            single("spec.oauth2.clientSecret.valueFrom.secretKeyRef", Some("clientSecret"), secret(&credential.value_from.secret_key_ref));
+            single(
+                "spec.oauth2.clientSecret.valueFrom.secretKeyRef",
+                Some("clientSecret"),
+                secret(&credential.value_from.secret_key_ref),
+            );
         }
     }
 
@@ -233,7 +323,10 @@ pub(super) fn body(spec: Spec) -> Body {
     ];
     Body::Authentication(Box::new(Authentication {
         bindings: bindings.into(),
-        identities: identities.into_iter().filter_map(|(field, identity)| Some((field, identity?))).collect(),
+        identities: identities
+            .into_iter()
+            .filter_map(|(field, identity)| Some((field, identity?)))
+            .collect(),
         file_path: spec.file_path,
         oauth2: spec.oauth2,
     }))

@@ -24,19 +24,36 @@ struct Holder {
     sops: Option<IgnoredAny>,
 }
 
-pub(super) fn read<'de, D: Deserializer<'de>>(kind: &Kind, json: D) -> Result<(Metadata, Body), D::Error> {
-    let Holder { metadata, data, string_data, sops } = Holder::deserialize(json)?;
+pub(super) fn read<'de, D: Deserializer<'de>>(
+    kind: &Kind,
+    json: D,
+) -> Result<(Metadata, Body), D::Error> {
+    let Holder {
+        metadata,
+        data,
+        string_data,
+        sops,
+    } = Holder::deserialize(json)?;
     let digest = |value: Scalar, encoded: bool| match value.0.as_str() {
         text if sops.is_some() && text.starts_with("ENC[") => None,
         // Kubernetes skips line breaks in base64. Anything else is a placeholder for some tool.
         text if encoded => {
             let compact = Zeroizing::new(text.replace(['\r', '\n'], ""));
-            STANDARD.decode(&*compact).ok().map(|bytes| Digest::of(&Zeroizing::new(bytes)))
+            STANDARD
+                .decode(&*compact)
+                .ok()
+                .map(|bytes| Digest::of(&Zeroizing::new(bytes)))
         }
         text => Some(Digest::of(text.as_bytes())),
     };
     let plain = string_data.map(|value| digest(value, false));
-    let entries = plain.chain(data.map(|value| digest(value, *kind == Kind::Secret))).collect();
-    let open = metadata.labels.has(Mark::FilledLater) || metadata.annotations.has(Mark::FilledLater);
-    Ok((metadata, Body::Contents(Box::new(Contents { entries, open }))))
+    let entries = plain
+        .chain(data.map(|value| digest(value, *kind == Kind::Secret)))
+        .collect();
+    let open =
+        metadata.labels.has(Mark::FilledLater) || metadata.annotations.has(Mark::FilledLater);
+    Ok((
+        metadata,
+        Body::Contents(Box::new(Contents { entries, open })),
+    ))
 }

@@ -34,8 +34,16 @@ pub enum Kind {
 static NAMES: [(Kind, &str, &str); 19] = [
     (Kind::ScaledObject, "keda.sh", "ScaledObject"),
     (Kind::ScaledJob, "keda.sh", "ScaledJob"),
-    (Kind::TriggerAuthentication, "keda.sh", "TriggerAuthentication"),
-    (Kind::ClusterTriggerAuthentication, "keda.sh", "ClusterTriggerAuthentication"),
+    (
+        Kind::TriggerAuthentication,
+        "keda.sh",
+        "TriggerAuthentication",
+    ),
+    (
+        Kind::ClusterTriggerAuthentication,
+        "keda.sh",
+        "ClusterTriggerAuthentication",
+    ),
     (Kind::Deployment, "apps", "Deployment"),
     (Kind::StatefulSet, "apps", "StatefulSet"),
     (Kind::Hpa, "autoscaling", "HorizontalPodAutoscaler"),
@@ -46,11 +54,23 @@ static NAMES: [(Kind, &str, &str); 19] = [
     (Kind::Namespace, "", "Namespace"),
     (Kind::Pod, "", "Pod"),
     (Kind::ApiService, "apiregistration.k8s.io", "APIService"),
-    (Kind::Definition, "apiextensions.k8s.io", "CustomResourceDefinition"),
-    (Kind::ExternalSecret, "external-secrets.io", "ExternalSecret"),
+    (
+        Kind::Definition,
+        "apiextensions.k8s.io",
+        "CustomResourceDefinition",
+    ),
+    (
+        Kind::ExternalSecret,
+        "external-secrets.io",
+        "ExternalSecret",
+    ),
     (Kind::SealedSecret, "bitnami.com", "SealedSecret"),
     (Kind::Certificate, "cert-manager.io", "Certificate"),
-    (Kind::SecretProviderClass, "secrets-store.csi.x-k8s.io", "SecretProviderClass"),
+    (
+        Kind::SecretProviderClass,
+        "secrets-store.csi.x-k8s.io",
+        "SecretProviderClass",
+    ),
 ];
 
 impl Kind {
@@ -62,16 +82,26 @@ impl Kind {
         Self::ClusterTriggerAuthentication,
     ];
     /// The kinds whose controllers make a Secret later.
-    pub const PROMISES: [Self; 4] =
-        [Self::ExternalSecret, Self::SealedSecret, Self::Certificate, Self::SecretProviderClass];
+    pub const PROMISES: [Self; 4] = [
+        Self::ExternalSecret,
+        Self::SealedSecret,
+        Self::Certificate,
+        Self::SecretProviderClass,
+    ];
 
     /// From an object's `apiVersion` and `kind`.
     pub fn of(api_version: &str, kind: &str) -> Self {
-        Self::in_group(api_version.split_once('/').map_or("", |(group, _)| group), kind)
+        Self::in_group(
+            api_version.split_once('/').map_or("", |(group, _)| group),
+            kind,
+        )
     }
 
     pub fn in_group(group: &str, kind: &str) -> Self {
-        match NAMES.iter().find(|entry| (entry.2, entry.1) == (kind, group)) {
+        match NAMES
+            .iter()
+            .find(|entry| (entry.2, entry.1) == (kind, group))
+        {
             Some((known, ..)) => known.clone(),
             None => Self::Other(Arc::new((group.into(), kind.into()))),
         }
@@ -80,7 +110,10 @@ impl Kind {
     fn names(&self) -> (&str, &str) {
         match self {
             Self::Other(names) => (&names.0, &names.1),
-            _ => NAMES.iter().find(|entry| entry.0 == *self).map_or(("", ""), |entry| (entry.1, entry.2)),
+            _ => NAMES
+                .iter()
+                .find(|entry| entry.0 == *self)
+                .map_or(("", ""), |entry| (entry.1, entry.2)),
         }
     }
 
@@ -97,13 +130,19 @@ impl Kind {
     }
 
     pub fn is_authentication(&self) -> bool {
-        matches!(self, Self::TriggerAuthentication | Self::ClusterTriggerAuthentication)
+        matches!(
+            self,
+            Self::TriggerAuthentication | Self::ClusterTriggerAuthentication
+        )
     }
 
     pub fn is_namespaced(&self) -> bool {
         !matches!(
             self,
-            Self::ClusterTriggerAuthentication | Self::Namespace | Self::ApiService | Self::Definition
+            Self::ClusterTriggerAuthentication
+                | Self::Namespace
+                | Self::ApiService
+                | Self::Definition
         )
     }
 }
@@ -111,7 +150,10 @@ impl Kind {
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The name of another kind is a user's text.
-        self.name().chars().take(63).try_for_each(|c| write!(f, "{}", c.escape_debug()))
+        self.name()
+            .chars()
+            .take(63)
+            .try_for_each(|c| write!(f, "{}", c.escape_debug()))
     }
 }
 
@@ -125,8 +167,16 @@ pub struct Key {
 
 impl Key {
     pub fn new(kind: Kind, namespace: impl Into<Text>, name: impl Into<Text>) -> Self {
-        let namespace = if kind.is_namespaced() { namespace.into() } else { Text::default() };
-        Self { kind, namespace, name: name.into() }
+        let namespace = if kind.is_namespaced() {
+            namespace.into()
+        } else {
+            Text::default()
+        };
+        Self {
+            kind,
+            namespace,
+            name: name.into(),
+        }
     }
 
     /// As in `Secret "broker" in namespace "shop"`.

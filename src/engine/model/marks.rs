@@ -47,8 +47,14 @@ const NAMES: &[(&str, Mark)] = &[
     ("autoscaling.keda.sh/paused-replicas", Mark::PausedReplicas),
     ("autoscaling.keda.sh/paused-scale-in", Mark::PausedScaleIn),
     ("autoscaling.keda.sh/paused-scale-out", Mark::PausedScaleOut),
-    ("autoscaling.keda.sh/force-activation", Mark::ForceActivation),
-    ("scaledobject.keda.sh/transfer-hpa-ownership", Mark::TransferHpa),
+    (
+        "autoscaling.keda.sh/force-activation",
+        Mark::ForceActivation,
+    ),
+    (
+        "scaledobject.keda.sh/transfer-hpa-ownership",
+        Mark::TransferHpa,
+    ),
     ("validations.keda.sh/hpa-ownership", Mark::HpaOwnership),
     ("meta.helm.sh/release-name", Mark::HelmRelease),
     ("meta.helm.sh/release-namespace", Mark::HelmNamespace),
@@ -61,11 +67,26 @@ const NAMES: &[(&str, Mark)] = &[
     ("eks.amazonaws.com/role-arn", Mark::AwsRole),
     ("azure.workload.identity/use", Mark::AzureIdentity),
     ("kubernetes.io/service-account.name", Mark::FilledLater),
-    ("service.beta.openshift.io/inject-cabundle", Mark::FilledLater),
-    ("config.openshift.io/inject-trusted-cabundle", Mark::FilledLater),
-    ("reflector.v1.k8s.emberstack.com/reflects", Mark::FilledLater),
-    ("replicator.v1.mittwald.de/replicate-from", Mark::FilledLater),
-    ("secret-generator.v1.mittwald.de/autogenerate", Mark::FilledLater),
+    (
+        "service.beta.openshift.io/inject-cabundle",
+        Mark::FilledLater,
+    ),
+    (
+        "config.openshift.io/inject-trusted-cabundle",
+        Mark::FilledLater,
+    ),
+    (
+        "reflector.v1.k8s.emberstack.com/reflects",
+        Mark::FilledLater,
+    ),
+    (
+        "replicator.v1.mittwald.de/replicate-from",
+        Mark::FilledLater,
+    ),
+    (
+        "secret-generator.v1.mittwald.de/autogenerate",
+        Mark::FilledLater,
+    ),
     ("app.kubernetes.io/name", Mark::AppName),
     ("app.kubernetes.io/version", Mark::AppVersion),
     ("status", Mark::ReleaseStatus),
@@ -73,7 +94,10 @@ const NAMES: &[(&str, Mark)] = &[
 
 impl Mark {
     pub fn name(self) -> &'static str {
-        NAMES.iter().find(|(_, mark)| *mark == self).map_or("", |(name, _)| name)
+        NAMES
+            .iter()
+            .find(|(_, mark)| *mark == self)
+            .map_or("", |(name, _)| name)
     }
 
     pub fn annotation_path(self) -> FieldPath {
@@ -86,7 +110,10 @@ pub struct Marks(Box<[(Mark, Text)]>);
 
 impl Marks {
     pub fn get(&self, wanted: Mark) -> Option<&str> {
-        self.0.iter().find(|(mark, _)| *mark == wanted).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .find(|(mark, _)| *mark == wanted)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn has(&self, mark: Mark) -> bool {
@@ -95,12 +122,22 @@ impl Marks {
 
     /// The items of a comma-separated value.
     pub fn list(&self, mark: Mark) -> impl Iterator<Item = &str> {
-        self.get(mark).unwrap_or_default().split(',').map(str::trim).filter(|item| !item.is_empty())
+        self.get(mark)
+            .unwrap_or_default()
+            .split(',')
+            .map(str::trim)
+            .filter(|item| !item.is_empty())
     }
 
     /// Joins labels and annotations, and keeps the marks that `keep` accepts.
     pub(super) fn joined(self, other: Self, keep: impl Fn(Mark) -> bool) -> Self {
-        Self(self.0.into_iter().chain(other.0).filter(|(mark, _)| keep(*mark)).collect())
+        Self(
+            self.0
+                .into_iter()
+                .chain(other.0)
+                .filter(|(mark, _)| keep(*mark))
+                .collect(),
+        )
     }
 }
 

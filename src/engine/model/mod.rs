@@ -21,13 +21,15 @@ pub use contents::Contents;
 pub use key::{Key, Kind};
 pub use marks::{Mark, Marks};
 pub use parse::fingerprint;
-pub use values::Entries;
 pub use path::{FieldPath, Segment};
 pub use promise::Promise;
 pub use relation::Relation;
 pub use scaled::{AuthenticationKind, Modifiers, Scaled, ScalingRules, TargetRef, Trigger};
 pub use surroundings::{ApiService, Definition, Hpa};
-pub use workload::{Container, EnvValue, Operator, PodTemplate, Resources, Setting, Source, Workload};
+pub use values::Entries;
+pub use workload::{
+    Container, EnvValue, Operator, PodTemplate, Resources, Setting, Source, Workload,
+};
 
 /// A string that is stored inline when short, and is cheap to clone when long.
 pub type Text = smol_str::SmolStr;
@@ -56,7 +58,9 @@ pub enum Body {
     ApiService(Box<ApiService>),
     Definition(Box<Definition>),
     /// One of the operator's pods.
-    Pod { has_azure_identity: bool },
+    Pod {
+        has_azure_identity: bool,
+    },
     /// Only the metadata was read.
     Bare,
     /// The metadata was fine, but a field that rules read has the wrong type.
@@ -65,7 +69,13 @@ pub enum Body {
 
 impl Object {
     pub fn bare(key: Key) -> Self {
-        Self { key, revision: 0, terminating: false, marks: Marks::default(), body: Body::Bare }
+        Self {
+            key,
+            revision: 0,
+            terminating: false,
+            marks: Marks::default(),
+            body: Body::Bare,
+        }
     }
 
     pub fn scaled(&self) -> Option<&Scaled> {
@@ -100,7 +110,11 @@ impl Object {
 
     /// The field of a ScaledObject or ScaledJob that leads to its pods.
     pub fn pods_path(&self) -> FieldPath {
-        FieldPath::of(if self.key.kind == Kind::ScaledJob { "spec.jobTargetRef" } else { "spec.scaleTargetRef" })
+        FieldPath::of(if self.key.kind == Kind::ScaledJob {
+            "spec.jobTargetRef"
+        } else {
+            "spec.scaleTargetRef"
+        })
     }
 
     /// The settings of KEDA's operator, if this is its Deployment.
@@ -113,7 +127,9 @@ impl Object {
 
     /// The name of the HPA that KEDA makes for a ScaledObject.
     pub fn hpa_name(&self) -> Option<Text> {
-        let scaled = self.scaled().filter(|_| self.key.kind == Kind::ScaledObject)?;
+        let scaled = self
+            .scaled()
+            .filter(|_| self.key.kind == Kind::ScaledObject)?;
         let default = || smol_str::format_smolstr!("keda-hpa-{}", self.key.name);
         Some(scaled.custom_hpa_name().cloned().unwrap_or_else(default))
     }

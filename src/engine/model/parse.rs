@@ -8,7 +8,10 @@ use serde::{
 };
 use serde_json::Value;
 
-use super::{Body, Key, Kind, Mark, Marks, Object, Text, authentication, contents, promise, surroundings, values::Scalar, workload};
+use super::{
+    Body, Key, Kind, Mark, Marks, Object, Text, authentication, contents, promise, surroundings,
+    values::Scalar, workload,
+};
 
 /// A hash that is the same in every process of one build.
 pub fn fingerprint(value: impl Hash) -> u64 {
@@ -49,7 +52,10 @@ struct Envelope<Spec, Status = IgnoredAny> {
 impl Object {
     /// Reads a manifest. `None` if it does not say what it is, or its metadata is malformed.
     pub fn from_manifest(manifest: &Value, default_namespace: &str) -> Option<Self> {
-        let kind = Kind::of(manifest.get("apiVersion")?.as_str()?, manifest.get("kind")?.as_str()?);
+        let kind = Kind::of(
+            manifest.get("apiVersion")?.as_str()?,
+            manifest.get("kind")?.as_str()?,
+        );
         Self::parse(&kind, manifest, default_namespace).ok()
     }
 
@@ -60,21 +66,35 @@ impl Object {
     {
         match read_body(kind, json) {
             Ok((metadata, body)) => Ok(metadata.into_object(kind, body, default_namespace)),
-            Err(_) => Ok(Self { body: Body::Unreadable, ..Self::parse_bare(kind, json, default_namespace)? }),
+            Err(_) => Ok(Self {
+                body: Body::Unreadable,
+                ..Self::parse_bare(kind, json, default_namespace)?
+            }),
         }
     }
 
     /// Reads the metadata alone.
-    pub fn parse_bare<'de, D: Deserializer<'de>>(kind: &Kind, json: D, default_namespace: &str) -> Result<Self, D::Error> {
+    pub fn parse_bare<'de, D: Deserializer<'de>>(
+        kind: &Kind,
+        json: D,
+        default_namespace: &str,
+    ) -> Result<Self, D::Error> {
         let envelope = Envelope::<IgnoredAny>::deserialize(json)?;
-        Ok(envelope.metadata.into_object(kind, Body::Bare, default_namespace))
+        Ok(envelope
+            .metadata
+            .into_object(kind, Body::Bare, default_namespace))
     }
 }
 
-fn read_body<'de, D: Deserializer<'de>>(kind: &Kind, json: D) -> Result<(Metadata, Body), D::Error> {
+fn read_body<'de, D: Deserializer<'de>>(
+    kind: &Kind,
+    json: D,
+) -> Result<(Metadata, Body), D::Error> {
     match kind {
         Kind::ScaledObject | Kind::ScaledJob => with_spec(json, |_, spec| Body::Scaled(spec)),
-        Kind::TriggerAuthentication | Kind::ClusterTriggerAuthentication => with_spec(json, |_, spec| authentication::body(spec)),
+        Kind::TriggerAuthentication | Kind::ClusterTriggerAuthentication => {
+            with_spec(json, |_, spec| authentication::body(spec))
+        }
         Kind::Deployment => with_spec(json, workload::deployment),
         Kind::StatefulSet | Kind::Other(_) => with_spec(json, |_, spec| workload::body(spec)),
         Kind::Pod => with_spec(json, |_, spec| workload::pod(spec)),
@@ -88,7 +108,11 @@ fn read_body<'de, D: Deserializer<'de>>(kind: &Kind, json: D) -> Result<(Metadat
         Kind::ServiceAccount | Kind::Namespace => with_spec(json, |_, _: IgnoredAny| Body::Bare),
         Kind::Secret | Kind::ConfigMap => contents::read(kind, json),
         Kind::ApiService => {
-            let Envelope { metadata, spec, status } = Envelope::deserialize(json)?;
+            let Envelope {
+                metadata,
+                spec,
+                status,
+            } = Envelope::deserialize(json)?;
             Ok((metadata, surroundings::api_service(spec, status)))
         }
     }
@@ -105,12 +129,28 @@ fn with_spec<'de, D: Deserializer<'de>, Spec: DeserializeOwned + Default>(
 
 impl Metadata {
     fn into_object(self, kind: &Kind, body: Body, default_namespace: &str) -> Object {
-        let namespace = if self.namespace.is_empty() { default_namespace.into() } else { self.namespace };
-        let name = if self.name.is_empty() { self.generate_name } else { self.name };
+        let namespace = if self.namespace.is_empty() {
+            default_namespace.into()
+        } else {
+            self.namespace
+        };
+        let name = if self.name.is_empty() {
+            self.generate_name
+        } else {
+            self.name
+        };
         // Most objects carry some mark, and most kinds have no use for it.
         let keep = |mark| match kind {
-            _ if kind.is_keda() => !matches!(mark, Mark::AppName | Mark::AppVersion | Mark::ReleaseStatus),
-            Kind::Hpa => matches!(mark, Mark::HpaOwnership | Mark::HelmRelease | Mark::HelmNamespace | Mark::HelmResourcePolicy),
+            _ if kind.is_keda() => {
+                !matches!(mark, Mark::AppName | Mark::AppVersion | Mark::ReleaseStatus)
+            }
+            Kind::Hpa => matches!(
+                mark,
+                Mark::HpaOwnership
+                    | Mark::HelmRelease
+                    | Mark::HelmNamespace
+                    | Mark::HelmResourcePolicy
+            ),
             Kind::Secret => mark == Mark::ReleaseStatus,
             Kind::ServiceAccount => mark == Mark::AwsRole,
             Kind::Namespace => mark == Mark::Mode,
@@ -125,4 +165,3 @@ impl Metadata {
         }
     }
 }
-

@@ -23,7 +23,11 @@ impl FieldPath {
 
     /// Appends field names joined by dots.
     pub fn fields(mut self, dotted: &'static str) -> Self {
-        self.0.extend(dotted.split('.').map(|name| Segment::Key(Text::new_static(name))));
+        self.0.extend(
+            dotted
+                .split('.')
+                .map(|name| Segment::Key(Text::new_static(name))),
+        );
         self
     }
 
@@ -45,7 +49,9 @@ impl FieldPath {
     /// The index of the trigger that this path lies in.
     pub fn trigger(&self) -> Option<usize> {
         match self.segments() {
-            [_, Segment::Key(field), Segment::Index(index), ..] if field == "triggers" => Some(*index),
+            [_, Segment::Key(field), Segment::Index(index), ..] if field == "triggers" => {
+                Some(*index)
+            }
             _ => None,
         }
     }
@@ -54,14 +60,20 @@ impl FieldPath {
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_plain = |key: &str| {
-            (1..=63).contains(&key.len()) && key.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b))
+            (1..=63).contains(&key.len())
+                && key
+                    .bytes()
+                    .all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b))
         };
-        self.0.iter().enumerate().try_for_each(|(position, segment)| match segment {
-            Segment::Index(index) => write!(f, "[{index}]"),
-            Segment::Key(key) if !is_plain(key) => write!(f, "[{}]", quoted(key)),
-            Segment::Key(key) if position == 0 => f.write_str(key),
-            Segment::Key(key) => write!(f, ".{key}"),
-        })
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, segment)| match segment {
+                Segment::Index(index) => write!(f, "[{index}]"),
+                Segment::Key(key) if !is_plain(key) => write!(f, "[{}]", quoted(key)),
+                Segment::Key(key) if position == 0 => f.write_str(key),
+                Segment::Key(key) => write!(f, ".{key}"),
+            })
     }
 }
 
@@ -71,7 +83,10 @@ mod tests {
 
     #[test]
     fn odd_keys_are_quoted() {
-        let path = FieldPath::of("spec.triggers").index(2).key("metadata").key("a.b\n");
+        let path = FieldPath::of("spec.triggers")
+            .index(2)
+            .key("metadata")
+            .key("a.b\n");
         assert_eq!(path.to_string(), r#"spec.triggers[2].metadata["a.b\n"]"#);
         assert_eq!(path.trigger(), Some(2));
     }

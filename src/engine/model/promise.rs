@@ -13,7 +13,13 @@ pub struct Promise {
 
 impl Promise {
     fn new(secret: Text, keys: impl IntoIterator<Item = Text>, open: bool) -> Self {
-        Self { secret, contents: Contents { entries: keys.into_iter().map(|key| (key, None)).collect(), open } }
+        Self {
+            secret,
+            contents: Contents {
+                entries: keys.into_iter().map(|key| (key, None)).collect(),
+                open,
+            },
+        }
     }
 }
 
@@ -48,19 +54,35 @@ struct Template {
 }
 
 pub(super) fn external_secret(metadata: &Metadata, spec: ExternalSecret) -> Body {
-    let ExternalTarget { name, creation_policy, template } = spec.target;
+    let ExternalTarget {
+        name,
+        creation_policy,
+        template,
+    } = spec.target;
     if creation_policy == "None" {
         return Body::Promises(Box::default());
     }
     // A template's keys replace the fetched ones, unless it asks for both.
     let keeps_fetched = template.data.is_empty() || template.merge_policy == "Merge";
-    let fetched = spec.data.into_iter().map(|entry| entry.secret_key).filter(|_| keeps_fetched);
+    let fetched = spec
+        .data
+        .into_iter()
+        .map(|entry| entry.secret_key)
+        .filter(|_| keeps_fetched);
     let open = (keeps_fetched && !spec.data_from.is_empty())
         || !template.template_from.is_empty()
         || template.data.keys().any(|key| key.contains("{{"))
         || creation_policy == "Merge";
-    let secret = if name.is_empty() { metadata.name.clone() } else { name };
-    Body::Promises(Box::new([Promise::new(secret, fetched.chain(template.data.keys().cloned()), open)]))
+    let secret = if name.is_empty() {
+        metadata.name.clone()
+    } else {
+        name
+    };
+    Body::Promises(Box::new([Promise::new(
+        secret,
+        fetched.chain(template.data.keys().cloned()),
+        open,
+    )]))
 }
 
 #[derive(Default, Deserialize)]
@@ -71,9 +93,17 @@ pub(super) struct SealedSecret {
 }
 
 pub(super) fn sealed_secret(metadata: &Metadata, spec: SealedSecret) -> Body {
-    let keys = spec.encrypted_data.keys().chain(spec.template.data.keys()).cloned();
+    let keys = spec
+        .encrypted_data
+        .keys()
+        .chain(spec.template.data.keys())
+        .cloned();
     // The old format seals the whole Secret, keys and all.
-    Body::Promises(Box::new([Promise::new(metadata.name.clone(), keys, spec.encrypted_data.is_empty())]))
+    Body::Promises(Box::new([Promise::new(
+        metadata.name.clone(),
+        keys,
+        spec.encrypted_data.is_empty(),
+    )]))
 }
 
 #[derive(Default, Deserialize)]
@@ -110,6 +140,12 @@ struct SyncedKey {
 }
 
 pub(super) fn provider_class(spec: ProviderClass) -> Body {
-    let promise = |secret: SyncedSecret| Promise::new(secret.secret_name, secret.data.into_iter().map(|entry| entry.key), false);
+    let promise = |secret: SyncedSecret| {
+        Promise::new(
+            secret.secret_name,
+            secret.data.into_iter().map(|entry| entry.key),
+            false,
+        )
+    };
     Body::Promises(spec.secret_objects.into_iter().map(promise).collect())
 }

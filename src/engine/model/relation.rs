@@ -34,7 +34,10 @@ impl Relation {
         match self {
             Self::Scales(key) => (&[Kind::ScaledObject, Kind::Hpa], Some(&key.namespace)),
             Self::NamesHpa(key) => (&[Kind::ScaledObject], Some(&key.namespace)),
-            Self::Uses(key) => (&[Kind::ScaledObject, Kind::ScaledJob], Some(&key.namespace).filter(|name| !name.is_empty())),
+            Self::Uses(key) => (
+                &[Kind::ScaledObject, Kind::ScaledJob],
+                Some(&key.namespace).filter(|name| !name.is_empty()),
+            ),
             Self::Promises(key) => (PROMISES, Some(&key.namespace)),
             Self::Named(kind, _) => (std::slice::from_ref(kind), None),
             Self::DefaultsIn(namespace) => (&[Kind::LimitRange], Some(namespace)),
@@ -49,28 +52,61 @@ impl Relation {
 impl Object {
     /// The relations that this object is in.
     pub fn relations(&self) -> Vec<Relation> {
-        let Key { kind, namespace, name } = &self.key;
+        let Key {
+            kind,
+            namespace,
+            name,
+        } = &self.key;
         let beside = |kind: Kind, name: &Text| Key::new(kind, namespace.clone(), name.clone());
         let mut relations = Vec::new();
         match &self.body {
             Body::Scaled(scaled) => {
-                relations.extend(scaled.scale_target_ref.iter().map(|target| Relation::Scales(target.key(namespace))));
-                relations.extend(scaled.custom_hpa_name().map(|hpa| Relation::NamesHpa(beside(Kind::Hpa, hpa))));
-                relations.extend(scaled.triggers.iter().filter_map(|trigger| trigger.authentication(namespace)).map(Relation::Uses));
+                relations.extend(
+                    scaled
+                        .scale_target_ref
+                        .iter()
+                        .map(|target| Relation::Scales(target.key(namespace))),
+                );
+                relations.extend(
+                    scaled
+                        .custom_hpa_name()
+                        .map(|hpa| Relation::NamesHpa(beside(Kind::Hpa, hpa))),
+                );
+                relations.extend(
+                    scaled
+                        .triggers
+                        .iter()
+                        .filter_map(|trigger| trigger.authentication(namespace))
+                        .map(Relation::Uses),
+                );
             }
-            Body::Hpa(hpa) => relations.push(Relation::Scales(beside(hpa.target_kind.clone(), &hpa.target_name))),
+            Body::Hpa(hpa) => relations.push(Relation::Scales(beside(
+                hpa.target_kind.clone(),
+                &hpa.target_name,
+            ))),
             Body::Promises(promises) => {
-                relations.extend(promises.iter().map(|promise| Relation::Promises(beside(Kind::Secret, &promise.secret))));
+                relations.extend(
+                    promises
+                        .iter()
+                        .map(|promise| Relation::Promises(beside(Kind::Secret, &promise.secret))),
+                );
             }
             Body::Defaults(_) => relations.push(Relation::DefaultsIn(namespace.clone())),
-            Body::Definition(definition) => relations.push(Relation::Defines(definition.kind.clone())),
-            Body::Workload(workload) if workload.operator.is_some() => relations.push(Relation::Operators),
+            Body::Definition(definition) => {
+                relations.push(Relation::Defines(definition.kind.clone()))
+            }
+            Body::Workload(workload) if workload.operator.is_some() => {
+                relations.push(Relation::Operators)
+            }
             Body::Pod { .. } => relations.push(Relation::PodsIn(namespace.clone())),
             _ => {}
         }
         if self.is_pending_release() {
             relations.push(Relation::PendingReleasesIn(namespace.clone()));
-        } else if matches!(kind, Kind::TriggerAuthentication | Kind::Secret | Kind::ConfigMap) {
+        } else if matches!(
+            kind,
+            Kind::TriggerAuthentication | Kind::Secret | Kind::ConfigMap
+        ) {
             relations.push(Relation::Named(kind.clone(), name.clone()));
         }
         relations
@@ -78,6 +114,9 @@ impl Object {
 
     pub fn is_pending_release(&self) -> bool {
         self.key.name.starts_with("sh.helm.release.")
-            && self.marks.get(Mark::ReleaseStatus).is_some_and(|status| status.starts_with("pending-"))
+            && self
+                .marks
+                .get(Mark::ReleaseStatus)
+                .is_some_and(|status| status.starts_with("pending-"))
     }
 }

@@ -37,16 +37,30 @@ impl Scaled {
     }
 
     pub fn custom_hpa_name(&self) -> Option<&Text> {
-        Some(&self.advanced.as_ref()?.horizontal_pod_autoscaler_config.name).filter(|name| !name.is_empty())
+        Some(
+            &self
+                .advanced
+                .as_ref()?
+                .horizontal_pod_autoscaler_config
+                .name,
+        )
+        .filter(|name| !name.is_empty())
     }
 
     pub fn behavior(&self) -> Option<&Behavior> {
-        Some(&self.advanced.as_ref()?.horizontal_pod_autoscaler_config.behavior)
+        Some(
+            &self
+                .advanced
+                .as_ref()?
+                .horizontal_pod_autoscaler_config
+                .behavior,
+        )
     }
 
     /// KEDA writes an empty `scalingModifiers` back to the object, and takes that for none.
     pub fn modifiers(&self) -> Option<&Modifiers> {
-        Some(&self.advanced.as_ref()?.scaling_modifiers).filter(|modifiers| **modifiers != Modifiers::default())
+        Some(&self.advanced.as_ref()?.scaling_modifiers)
+            .filter(|modifiers| **modifiers != Modifiers::default())
     }
 }
 
@@ -71,7 +85,10 @@ impl Trigger {
 
     /// The authentication that the trigger names. KEDA takes an empty name for none.
     pub fn authentication(&self, namespace: &Text) -> Option<Key> {
-        let reference = self.authentication_ref.as_ref().filter(|reference| !reference.name.is_empty())?;
+        let reference = self
+            .authentication_ref
+            .as_ref()
+            .filter(|reference| !reference.name.is_empty())?;
         let kind = match reference.kind {
             AuthenticationKind::Namespaced => Kind::TriggerAuthentication,
             AuthenticationKind::Cluster => Kind::ClusterTriggerAuthentication,
@@ -82,7 +99,9 @@ impl Trigger {
 }
 
 fn scalars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Entries<Text>, D::Error> {
-    Ok(Entries::<Scalar>::deserialize(deserializer)?.map(|scalar| scalar.0).collect())
+    Ok(Entries::<Scalar>::deserialize(deserializer)?
+        .map(|scalar| scalar.0)
+        .collect())
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -115,11 +134,22 @@ pub struct TargetRef {
 
 impl TargetRef {
     pub fn api_version(&self) -> &str {
-        if self.api_version.is_empty() { "apps/v1" } else { &self.api_version }
+        if self.api_version.is_empty() {
+            "apps/v1"
+        } else {
+            &self.api_version
+        }
     }
 
     pub fn kind(&self) -> Kind {
-        Kind::of(self.api_version(), if self.kind.is_empty() { "Deployment" } else { &self.kind })
+        Kind::of(
+            self.api_version(),
+            if self.kind.is_empty() {
+                "Deployment"
+            } else {
+                &self.kind
+            },
+        )
     }
 
     pub fn key(&self, namespace: &Text) -> Key {

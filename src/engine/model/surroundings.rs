@@ -19,7 +19,10 @@ pub(super) struct HpaSpec {
 }
 
 pub(super) fn hpa(metadata: &Metadata, spec: HpaSpec) -> Body {
-    let owner = metadata.owner_references.iter().find(|owner| owner.kind == Kind::ScaledObject.name());
+    let owner = metadata
+        .owner_references
+        .iter()
+        .find(|owner| owner.kind == Kind::ScaledObject.name());
     Body::Hpa(Box::new(Hpa {
         target_kind: spec.scale_target_ref.kind(),
         target_name: spec.scale_target_ref.name,
@@ -46,8 +49,18 @@ struct Limit {
 
 /// The API server fills in missing defaults from `max` and `min`, which a file does not show.
 pub(super) fn limit_range(spec: LimitRangeSpec) -> Body {
-    let limits = spec.limits.iter().filter(|limit| limit.scope == "Container");
-    Body::Defaults(Resources::any_of(limits.flat_map(|limit| [&limit.default, &limit.default_request, &limit.min, &limit.max])))
+    let limits = spec
+        .limits
+        .iter()
+        .filter(|limit| limit.scope == "Container");
+    Body::Defaults(Resources::any_of(limits.flat_map(|limit| {
+        [
+            &limit.default,
+            &limit.default_request,
+            &limit.min,
+            &limit.max,
+        ]
+    })))
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,8 +98,14 @@ struct Condition {
 }
 
 pub(super) fn api_service(spec: ApiServiceSpec, status: ApiServiceStatus) -> Body {
-    let outage = status.conditions.into_iter().find(|condition| condition.name == "Available" && condition.status != "True");
-    Body::ApiService(Box::new(ApiService { service: spec.service.unwrap_or_default(), outage: outage.map(|condition| condition.reason) }))
+    let outage = status
+        .conditions
+        .into_iter()
+        .find(|condition| condition.name == "Available" && condition.status != "True");
+    Body::ApiService(Box::new(ApiService {
+        service: spec.service.unwrap_or_default(),
+        outage: outage.map(|condition| condition.reason),
+    }))
 }
 
 /// A CustomResourceDefinition.
@@ -128,6 +147,8 @@ pub(super) fn definition(spec: DefinitionSpec) -> Body {
     let served = spec.versions.into_iter().filter(|version| version.served);
     Body::Definition(Box::new(Definition {
         kind: Kind::in_group(&spec.group, &spec.names.kind),
-        versions: served.map(|version| (version.name, version.subresources.scale.is_some())).collect(),
+        versions: served
+            .map(|version| (version.name, version.subresources.scale.is_some()))
+            .collect(),
     }))
 }

@@ -2,7 +2,10 @@
 
 use std::{fmt, marker::PhantomData};
 
-use serde::{Deserialize, Deserializer, de::{MapAccess, Visitor}};
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor},
+};
 use smol_str::ToSmolStr;
 
 use super::Text;
@@ -57,7 +60,10 @@ pub struct Entries<V>(Box<[(Text, V)]>);
 
 impl<V> Entries<V> {
     pub fn get(&self, key: &str) -> Option<&V> {
-        let position = self.0.binary_search_by(|(candidate, _)| candidate.as_str().cmp(key)).ok()?;
+        let position = self
+            .0
+            .binary_search_by(|(candidate, _)| candidate.as_str().cmp(key))
+            .ok()?;
         self.0.get(position).map(|(_, value)| value)
     }
 
@@ -74,7 +80,9 @@ impl<V> Entries<V> {
     }
 
     pub(super) fn map<U>(self, convert: impl Fn(V) -> U) -> impl Iterator<Item = (Text, U)> {
-        self.0.into_iter().map(move |(key, value)| (key, convert(value)))
+        self.0
+            .into_iter()
+            .map(move |(key, value)| (key, convert(value)))
     }
 }
 

@@ -25,7 +25,9 @@ pub struct PodTemplate {
 impl PodTemplate {
     /// The container of that name, or the first.
     pub fn container(&self, name: Option<&Text>) -> Option<&Container> {
-        self.containers.iter().find(|container| name.is_none_or(|name| container.name == *name))
+        self.containers
+            .iter()
+            .find(|container| name.is_none_or(|name| container.name == *name))
     }
 }
 
@@ -61,7 +63,11 @@ pub struct Source {
 
 impl Source {
     pub fn kind(&self) -> Kind {
-        if self.secret { Kind::Secret } else { Kind::ConfigMap }
+        if self.secret {
+            Kind::Secret
+        } else {
+            Kind::ConfigMap
+        }
     }
 }
 
@@ -74,13 +80,21 @@ pub struct Resources {
 
 impl Resources {
     pub fn has(self, resource: &str) -> bool {
-        if resource == "cpu" { self.cpu } else { self.memory }
+        if resource == "cpu" {
+            self.cpu
+        } else {
+            self.memory
+        }
     }
 
     /// A limit stands in for a request that is not stated.
     pub(super) fn any_of<'a>(lists: impl IntoIterator<Item = &'a Quantities>) -> Self {
         let positive = |quantity: &Scalar| {
-            quantity.0.chars().take_while(|c| !c.is_alphabetic()).any(|c| matches!(c, '1'..='9'))
+            quantity
+                .0
+                .chars()
+                .take_while(|c| !c.is_alphabetic())
+                .any(|c| matches!(c, '1'..='9'))
         };
         lists.into_iter().fold(Self::default(), |seen, list| Self {
             cpu: seen.cpu || positive(&list.cpu),
@@ -194,19 +208,32 @@ struct Reference {
 }
 
 pub(super) fn body(spec: WorkloadSpec) -> Body {
-    Body::Workload(Box::new(Workload { template: spec.template.spec.into(), operator: None }))
+    Body::Workload(Box::new(Workload {
+        template: spec.template.spec.into(),
+        operator: None,
+    }))
 }
 
 pub(super) fn deployment(metadata: &Metadata, spec: WorkloadSpec) -> Body {
     let operator = operator(metadata, &spec.template).map(Box::new);
-    Body::Workload(Box::new(Workload { template: spec.template.spec.into(), operator }))
+    Body::Workload(Box::new(Workload {
+        template: spec.template.spec.into(),
+        operator,
+    }))
 }
 
 pub(super) fn pod(spec: PodSpec) -> Body {
-    Body::Pod { has_azure_identity: spec.containers.iter().any(ContainerSpec::has_azure_identity) }
+    Body::Pod {
+        has_azure_identity: spec
+            .containers
+            .iter()
+            .any(ContainerSpec::has_azure_identity),
+    }
 }
 
-pub(super) fn job_template<'de, D: Deserializer<'de>>(job: D) -> Result<Option<Box<PodTemplate>>, D::Error> {
+pub(super) fn job_template<'de, D: Deserializer<'de>>(
+    job: D,
+) -> Result<Option<Box<PodTemplate>>, D::Error> {
     Ok(Option::<WorkloadSpec>::deserialize(job)?.map(|job| Box::new(job.template.spec.into())))
 }
 
@@ -214,46 +241,80 @@ pub(super) fn job_template<'de, D: Deserializer<'de>>(job: D) -> Result<Option<B
 fn operator(metadata: &Metadata, template: &TemplateSpec) -> Option<Operator> {
     const NAME: &str = "keda-operator";
     let containers = &template.spec.containers;
-    let by_command = containers.iter().find(|c| c.command.first().is_some_and(|program| program.0 == "/keda"));
+    let by_command = containers.iter().find(|c| {
+        c.command
+            .first()
+            .is_some_and(|program| program.0 == "/keda")
+    });
     let named = metadata.name == NAME || metadata.labels.get(Mark::AppName) == Some(NAME);
-    let by_name = || containers.iter().find(|c| c.name == NAME).or(containers.first()).filter(|_| named);
+    let by_name = || {
+        containers
+            .iter()
+            .find(|c| c.name == NAME)
+            .or(containers.first())
+            .filter(|_| named)
+    };
     let container = by_command.or_else(by_name)?;
 
     let image = container.image.split('@').next().unwrap_or_default();
-    let tag = image.rsplit('/').next().and_then(|name| name.split_once(':')).map(|(_, tag)| tag);
+    let tag = image
+        .rsplit('/')
+        .next()
+        .and_then(|name| name.split_once(':'))
+        .map(|(_, tag)| tag);
     let labels = &template.metadata.labels;
-    let versions = [metadata.labels.get(Mark::AppVersion), labels.get(Mark::AppVersion), tag];
+    let versions = [
+        metadata.labels.get(Mark::AppVersion),
+        labels.get(Mark::AppVersion),
+        tag,
+    ];
     Some(Operator {
-        version: versions.into_iter().flatten().find_map(|text| text.parse().ok()),
+        version: versions
+            .into_iter()
+            .flatten()
+            .find_map(|text| text.parse().ok()),
         watch_namespaces: container.setting("WATCH_NAMESPACE"),
         restrict_secret_access: container.setting("KEDA_RESTRICT_SECRET_ACCESS"),
         cluster_object_namespace: container.setting("KEDA_CLUSTER_OBJECT_NAMESPACE"),
-        wants_azure_identity: labels.get(Mark::AzureIdentity) == Some("true") || container.has_azure_identity(),
+        wants_azure_identity: labels.get(Mark::AzureIdentity) == Some("true")
+            || container.has_azure_identity(),
     })
 }
 
 impl ContainerSpec {
     fn setting(&self, name: &str) -> Setting {
         match self.env.iter().rfind(|variable| variable.name == name) {
-            Some(EnvVar { value, value_from: None, .. }) if !value.0.contains("$(") => Setting::Is(value.0.clone()),
+            Some(EnvVar {
+                value,
+                value_from: None,
+                ..
+            }) if !value.0.contains("$(") => Setting::Is(value.0.clone()),
             None if self.env_from.is_empty() => Setting::Is(Text::default()),
             _ => Setting::Unknown,
         }
     }
 
     fn has_azure_identity(&self) -> bool {
-        self.env.iter().any(|variable| variable.name == "AZURE_FEDERATED_TOKEN_FILE")
+        self.env
+            .iter()
+            .any(|variable| variable.name == "AZURE_FEDERATED_TOKEN_FILE")
     }
 }
 
 impl From<PodSpec> for PodTemplate {
     fn from(spec: PodSpec) -> Self {
         let accounts = [spec.service_account_name, spec.service_account];
-        let sidecars = spec.init_containers.into_iter().filter(|container| container.restart_policy == "Always");
+        let sidecars = spec
+            .init_containers
+            .into_iter()
+            .filter(|container| container.restart_policy == "Always");
         Self {
             containers: spec.containers.into_iter().map(Container::from).collect(),
             sidecars: sidecars.map(Container::from).collect(),
-            service_account: accounts.into_iter().find(|name| !name.is_empty()).unwrap_or(Text::new_static("default")),
+            service_account: accounts
+                .into_iter()
+                .find(|name| !name.is_empty())
+                .unwrap_or(Text::new_static("default")),
             requests: Resources::any_of([&spec.resources.requests, &spec.resources.limits]),
         }
     }
@@ -266,7 +327,11 @@ impl From<ContainerSpec> for Container {
         });
         Self {
             name: spec.name,
-            env: spec.env.into_iter().map(|variable| (variable.name.clone(), variable.into())).collect(),
+            env: spec
+                .env
+                .into_iter()
+                .map(|variable| (variable.name.clone(), variable.into()))
+                .collect(),
             env_from: env_from.collect(),
             requests: Resources::any_of([&spec.resources.requests, &spec.resources.limits]),
         }
@@ -277,9 +342,13 @@ impl From<EnvVar> for EnvValue {
     fn from(variable: EnvVar) -> Self {
         let text = variable.value.0;
         if let Some(from) = variable.value_from.filter(|_| text.is_empty()) {
-            return source(from.secret_key_ref, from.config_map_key_ref).map_or(Self::Downward, |key| Self::Key(Box::new(key)));
+            return source(from.secret_key_ref, from.config_map_key_ref)
+                .map_or(Self::Downward, |key| Self::Key(Box::new(key)));
         }
-        match text.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')')) {
+        match text
+            .strip_prefix("$(")
+            .and_then(|rest| rest.strip_suffix(')'))
+        {
             Some(name) if !name.contains(')') => Self::Alias(name.into()),
             _ if text.contains("$(") => Self::Composed,
             _ => Self::Literal(Digest::of(text.as_bytes())),
@@ -290,6 +359,17 @@ impl From<EnvVar> for EnvValue {
 /// Whichever of the two references is set, and the key that it names.
 fn source(secret: Option<Reference>, config_map: Option<Reference>) -> Option<(Source, Text)> {
     let is_secret = secret.is_some();
-    let Reference { name, key, optional } = secret.or(config_map)?;
-    Some((Source { secret: is_secret, name, optional }, key))
+    let Reference {
+        name,
+        key,
+        optional,
+    } = secret.or(config_map)?;
+    Some((
+        Source {
+            secret: is_secret,
+            name,
+            optional,
+        },
+        key,
+    ))
 }

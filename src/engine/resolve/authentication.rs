@@ -65,23 +65,42 @@ impl UsedAuthentication {
 
     /// How a message names it.
     pub fn title(&self) -> impl Display {
-        std::fmt::from_fn(|f| if self.is_judged() { f.write_str("this authentication") } else { self.key().fmt(f) })
+        std::fmt::from_fn(|f| {
+            if self.is_judged() {
+                f.write_str("this authentication")
+            } else {
+                self.key().fmt(f)
+            }
+        })
     }
 }
 
 fn reported_at(trigger: Option<usize>, field: impl FnOnce() -> FieldPath) -> FieldPath {
-    trigger.map_or_else(field, |index| trigger::path(index).fields("authenticationRef"))
+    trigger.map_or_else(field, |index| {
+        trigger::path(index).fields("authenticationRef")
+    })
 }
 
 impl Resolver<'_> {
     /// `user` is the first trigger that names it, with that trigger's pods.
-    pub(super) fn authentication(&mut self, object: Arc<Object>, user: Option<(usize, Pods)>) -> UsedAuthentication {
+    pub(super) fn authentication(
+        &mut self,
+        object: Arc<Object>,
+        user: Option<(usize, Pods)>,
+    ) -> UsedAuthentication {
         let (mut parameters, mut credentials) = (Vec::new(), Vec::new());
         // A file replaces every other source.
-        if let Some(spec) = object.authentication().filter(|spec| spec.file_path.is_empty()) {
+        if let Some(spec) = object
+            .authentication()
+            .filter(|spec| spec.file_path.is_empty())
+        {
             for (position, binding) in spec.bindings.iter().enumerate() {
                 let value = self.bound(&object.key, binding, user);
-                let supply = Supply { name: binding.parameter.clone().unwrap_or_default(), value, binding: Some(position) };
+                let supply = Supply {
+                    name: binding.parameter.clone().unwrap_or_default(),
+                    value,
+                    binding: Some(position),
+                };
                 match &binding.parameter {
                     Some(name) => parameters.push((name.clone(), supply)),
                     None => credentials.push(supply),
@@ -89,27 +108,52 @@ impl Resolver<'_> {
             }
             if let Some(value) = user.and_then(|(_, pods)| self.aws_role(spec, pods)) {
                 let name = Text::new_static("awsRoleArn");
-                parameters.push((name.clone(), Supply { name, value, binding: None }));
+                parameters.push((
+                    name.clone(),
+                    Supply {
+                        name,
+                        value,
+                        binding: None,
+                    },
+                ));
             }
         }
         let parameters = parameters.into_iter().rev().collect();
-        UsedAuthentication(Rc::new(Inner { object, trigger: user.map(|(index, _)| index), parameters, credentials }))
+        UsedAuthentication(Rc::new(Inner {
+            object,
+            trigger: user.map(|(index, _)| index),
+            parameters,
+            credentials,
+        }))
     }
 
     fn bound(&mut self, owner: &Key, binding: &Binding, user: Option<(usize, Pods)>) -> Supplied {
         let path = || reported_at(user.map(|(index, _)| index), || binding.path());
         let cluster_wide = owner.kind == Kind::ClusterTriggerAuthentication;
-        let home = if cluster_wide { &self.keda.namespace } else { &owner.namespace };
+        let home = if cluster_wide {
+            &self.keda.namespace
+        } else {
+            &owner.namespace
+        };
 
         let (kind, name, key) = match &binding.origin {
             Origin::Opaque => return Supplied::Opaque,
-            Origin::Env { variable, container } => {
+            Origin::Env {
+                variable,
+                container,
+            } => {
                 let container = Some(container).filter(|name| !name.is_empty());
-                return user.map_or(Supplied::Unknown, |(_, pods)| self.variable(pods, container, variable));
+                return user.map_or(Supplied::Unknown, |(_, pods)| {
+                    self.variable(pods, container, variable)
+                });
             }
             Origin::VaultLogin { .. } if self.namespace.is_empty() => return Supplied::Unknown,
             Origin::VaultLogin { account } => {
-                let account = Key::new(Kind::ServiceAccount, self.namespace.clone(), account.clone());
+                let account = Key::new(
+                    Kind::ServiceAccount,
+                    self.namespace.clone(),
+                    account.clone(),
+                );
                 self.require(&account, Role::Behind(owner.clone()), path);
                 return Supplied::Opaque;
             }
@@ -119,19 +163,31 @@ impl Resolver<'_> {
         };
 
         let beside = Key::new(kind.clone(), home.clone(), name.clone());
-        let redirected = if kind == Kind::Secret && *home != self.keda.namespace { self.keda.restricts_secrets } else { Some(false) };
+        let redirected = if kind == Kind::Secret && *home != self.keda.namespace {
+            self.keda.restricts_secrets
+        } else {
+            Some(false)
+        };
         let wanted = match redirected {
-            Some(true) => Key { namespace: self.keda.namespace.clone(), ..beside.clone() },
+            Some(true) => Key {
+                namespace: self.keda.namespace.clone(),
+                ..beside.clone()
+            },
             _ => beside.clone(),
         };
-        let place_is_certain = redirected.is_some() && (self.keda.namespace_is_certain || (!cluster_wide && wanted == beside));
+        let place_is_certain = redirected.is_some()
+            && (self.keda.namespace_is_certain || (!cluster_wide && wanted == beside));
 
         let behind = Role::Behind(owner.clone());
         let (role, doubt) = match self.lookup(&wanted) {
-            Lookup::Found(holder) => return key.map_or(Supplied::Opaque, |key| self.entry(&holder, key)),
+            Lookup::Found(holder) => {
+                return key.map_or(Supplied::Opaque, |key| self.entry(&holder, key));
+            }
             Lookup::Unknown(doubt) if !doubt.is_unseen() => (behind, Some(doubt)),
             _ if !place_is_certain => (behind, Some(Doubt::UnknownInstallation)),
-            _ if wanted != beside && matches!(self.lookup(&beside), Lookup::Found(_)) => (Role::Hidden(owner.clone()), None),
+            _ if wanted != beside && matches!(self.lookup(&beside), Lookup::Found(_)) => {
+                (Role::Hidden(owner.clone()), None)
+            }
             Lookup::Unknown(doubt) => (behind, Some(doubt)),
             Lookup::Absent => (behind, None),
         };
@@ -143,11 +199,21 @@ impl Resolver<'_> {
     fn aws_role(&self, spec: &Authentication, pods: Pods) -> Option<Supplied> {
         let identity = spec.identity()?;
         match identity.provider.as_str() {
-            "aws" if identity.role_arn.is_some() || identity.is_owned_by_workload() => Some(Supplied::Opaque),
+            "aws" if identity.role_arn.is_some() || identity.is_owned_by_workload() => {
+                Some(Supplied::Opaque)
+            }
             "aws-eks" => {
-                let account = pods.template().map(|template| Key::new(Kind::ServiceAccount, self.namespace.clone(), template.service_account.clone()));
+                let account = pods.template().map(|template| {
+                    Key::new(
+                        Kind::ServiceAccount,
+                        self.namespace.clone(),
+                        template.service_account.clone(),
+                    )
+                });
                 match account.map(|account| self.world.get(&account)) {
-                    Some(Lookup::Found(account)) if account.marks.has(Mark::AwsRole) => Some(Supplied::Opaque),
+                    Some(Lookup::Found(account)) if account.marks.has(Mark::AwsRole) => {
+                        Some(Supplied::Opaque)
+                    }
                     Some(Lookup::Found(_) | Lookup::Absent) => None,
                     _ => Some(Supplied::Unknown),
                 }

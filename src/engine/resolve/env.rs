@@ -28,25 +28,44 @@ impl<'a> Pods<'a> {
 
     /// The object to blame, unless it is the ScaledJob itself.
     pub fn target(self) -> Option<&'a Key> {
-        self.0.map(|(owner, _)| owner).filter(|owner| owner.kind != Kind::ScaledJob)
+        self.0
+            .map(|(owner, _)| owner)
+            .filter(|owner| owner.kind != Kind::ScaledJob)
     }
 }
 
 impl Resolver<'_> {
     /// KEDA resolves the whole env for each trigger, and fails on any source that is missing.
     /// Gives the variables whose source is there, but lacks their key.
-    pub(super) fn require_env_sources(&mut self, pods: Pods, container: Option<&Text>, scaled: &Object) -> Vec<(Text, Gap)> {
+    pub(super) fn require_env_sources(
+        &mut self,
+        pods: Pods,
+        container: Option<&Text>,
+        scaled: &Object,
+    ) -> Vec<(Text, Gap)> {
         let mut gaps = Vec::new();
-        let Some(container) = pods.template().and_then(|template| template.container(container)) else { return gaps };
+        let Some(container) = pods
+            .template()
+            .and_then(|template| template.container(container))
+        else {
+            return gaps;
+        };
         let whole = container.env_from.iter().map(|(_, source)| (source, None));
-        let by_key = container.env.iter().filter_map(|(variable, value)| match value {
-            EnvValue::Key(reference) => Some((&reference.0, Some((variable, &reference.1)))),
-            _ => None,
-        });
+        let by_key = container
+            .env
+            .iter()
+            .filter_map(|(variable, value)| match value {
+                EnvValue::Key(reference) => Some((&reference.0, Some((variable, &reference.1)))),
+                _ => None,
+            });
         for (source, entry) in whole.chain(by_key) {
             if !source.optional
                 && self.is_hidden(source) == Some(false)
-                && let Some(holder) = self.require(&self.key_of(source), Role::Env(container.name.clone()), || scaled.pods_path())
+                && let Some(holder) = self.require(
+                    &self.key_of(source),
+                    Role::Env(container.name.clone()),
+                    || scaled.pods_path(),
+                )
                 && let Some((variable, key)) = entry
                 && let Supplied::Gap(gap) = self.entry(&holder, key)
                 && matches!(*gap, Gap::Key { blank: false, .. })
@@ -59,35 +78,71 @@ impl Resolver<'_> {
 
     /// The value that KEDA would see for one variable.
     pub(super) fn variable(&self, pods: Pods, container: Option<&Text>, name: &str) -> Supplied {
-        let Some(template) = pods.template() else { return Supplied::Unknown };
+        let Some(template) = pods.template() else {
+            return Supplied::Unknown;
+        };
         let unset = |container: Option<&Text>, why| {
             let container = container.cloned().unwrap_or_default();
-            Supplied::Gap(Box::new(Gap::Variable { variable: name.into(), container, why }))
+            Supplied::Gap(Box::new(Gap::Variable {
+                variable: name.into(),
+                container,
+                why,
+            }))
         };
         let Some(found) = template.container(container) else {
-            return unset(container, if template.containers.is_empty() { Unset::NoContainers } else { Unset::NoSuchContainer });
+            return unset(
+                container,
+                if template.containers.is_empty() {
+                    Unset::NoContainers
+                } else {
+                    Unset::NoSuchContainer
+                },
+            );
         };
         match self.defined(found, &found.env, name, LONGEST_ALIAS_CHAIN) {
-            Ok(Supplied::Value { digest, .. }) if digest.is_blank() => unset(Some(&found.name), Unset::Blank),
-            Ok(Supplied::Value { digest, holder: None }) => Supplied::Value { digest, holder: pods.target().cloned() },
+            Ok(Supplied::Value { digest, .. }) if digest.is_blank() => {
+                unset(Some(&found.name), Unset::Blank)
+            }
+            Ok(Supplied::Value {
+                digest,
+                holder: None,
+            }) => Supplied::Value {
+                digest,
+                holder: pods.target().cloned(),
+            },
             Ok(supplied) => supplied,
             Err(why) => unset(Some(&found.name), why),
         }
     }
 
     /// The last definition among `env` that KEDA does not skip, else the last among `envFrom`.
-    fn defined(&self, container: &Container, env: &[(Text, EnvValue)], name: &str, steps: usize) -> Result<Supplied, Unset> {
+    fn defined(
+        &self,
+        container: &Container,
+        env: &[(Text, EnvValue)],
+        name: &str,
+        steps: usize,
+    ) -> Result<Supplied, Unset> {
         let mut why = Unset::Undefined;
         let mut earlier = env;
         while let Some(((variable, value), rest)) = earlier.split_last() {
             earlier = rest;
             match value {
                 _ if variable != name => {}
-                EnvValue::Literal(digest) => return Ok(Supplied::Value { digest: digest.clone(), holder: None }),
+                EnvValue::Literal(digest) => {
+                    return Ok(Supplied::Value {
+                        digest: digest.clone(),
+                        holder: None,
+                    });
+                }
                 EnvValue::Composed => return Ok(Supplied::Opaque),
                 EnvValue::Alias(_) if steps == 0 => return Ok(Supplied::Unknown),
                 // A reference that does not resolve stays as written.
-                EnvValue::Alias(other) => return Ok(self.defined(container, rest, other, steps - 1).unwrap_or(Supplied::Opaque)),
+                EnvValue::Alias(other) => {
+                    return Ok(self
+                        .defined(container, rest, other, steps - 1)
+                        .unwrap_or(Supplied::Opaque));
+                }
                 EnvValue::Downward => why = Unset::Downward,
                 EnvValue::Key(reference) => match self.read(&reference.0, &reference.1) {
                     Ok(supplied) => return Ok(supplied),

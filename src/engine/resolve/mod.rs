@@ -44,7 +44,10 @@ impl<'a> Case<'a> {
         let (mut triggers, mut authentications) = (Vec::new(), Vec::new());
 
         if let Some(scaled) = object.scaled() {
-            let reference = scaled.scale_target_ref.as_ref().filter(|reference| !reference.name.is_empty());
+            let reference = scaled
+                .scale_target_ref
+                .as_ref()
+                .filter(|reference| !reference.name.is_empty());
             target = reference.and_then(|reference| {
                 let path = || FieldPath::of("spec.scaleTargetRef.name");
                 resolver.require(&reference.key(&object.key.namespace), Role::Target, path)
@@ -55,7 +58,9 @@ impl<'a> Case<'a> {
             let mut positions = HashMap::new();
             for (index, spec) in scaled.triggers.iter().enumerate() {
                 let path = || trigger::path(index).fields("authenticationRef.name");
-                let found = spec.authentication(&object.key.namespace).and_then(|key| resolver.require(&key, Role::Authentication, path));
+                let found = spec
+                    .authentication(&object.key.namespace)
+                    .and_then(|key| resolver.require(&key, Role::Authentication, path));
                 let used = found.map(|found| {
                     *positions.entry(found.key.clone()).or_insert_with(|| {
                         authentications.push(resolver.authentication(found, Some((index, pods))));
@@ -70,7 +75,16 @@ impl<'a> Case<'a> {
         }
 
         let unresolved = resolver.finish();
-        Self { object, world, keda, target, triggers, authentications, unresolved, env_gaps }
+        Self {
+            object,
+            world,
+            keda,
+            target,
+            triggers,
+            authentications,
+            unresolved,
+            env_gaps,
+        }
     }
 
     /// The spec of a ScaledObject or ScaledJob.
@@ -80,7 +94,8 @@ impl<'a> Case<'a> {
 
     /// The spec of a ScaledObject.
     pub fn scaled_object(&self) -> Option<&'a Scaled> {
-        self.scaled().filter(|_| self.object.key.kind == Kind::ScaledObject)
+        self.scaled()
+            .filter(|_| self.object.key.kind == Kind::ScaledObject)
     }
 
     /// The pods of the target, or of a ScaledJob's jobs.
@@ -90,13 +105,19 @@ impl<'a> Case<'a> {
 
     /// How a message names the owner of those pods.
     pub fn pods_title(&self) -> String {
-        self.target.as_ref().map_or("the job".into(), |target| target.key.to_string())
+        self.target
+            .as_ref()
+            .map_or("the job".into(), |target| target.key.to_string())
     }
 
     /// The first trigger that KEDA refuses for want of this parameter of this authentication.
     pub fn needing(&self, used: &UsedAuthentication, parameter: &str) -> Option<&Trigger<'a>> {
         self.triggers.iter().find(|trigger| {
-            trigger.needs(Source::Auth, parameter) && trigger.authentication.as_ref().is_some_and(|own| own.key() == used.key())
+            trigger.needs(Source::Auth, parameter)
+                && trigger
+                    .authentication
+                    .as_ref()
+                    .is_some_and(|own| own.key() == used.key())
         })
     }
 

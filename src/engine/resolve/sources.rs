@@ -40,7 +40,13 @@ pub(super) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(world: &'a dyn World, keda: &'a Installation, namespace: &'a Text) -> Self {
-        Self { world, keda, namespace, unresolved: Vec::new(), recorded: HashSet::new() }
+        Self {
+            world,
+            keda,
+            namespace,
+            unresolved: Vec::new(),
+            recorded: HashSet::new(),
+        }
     }
 
     pub fn finish(self) -> Vec<Unresolved> {
@@ -48,7 +54,12 @@ impl<'a> Resolver<'a> {
     }
 
     /// Looks up an object that must exist.
-    pub fn require(&mut self, key: &Key, role: Role, path: impl FnOnce() -> FieldPath) -> Option<Arc<Object>> {
+    pub fn require(
+        &mut self,
+        key: &Key,
+        role: Role,
+        path: impl FnOnce() -> FieldPath,
+    ) -> Option<Arc<Object>> {
         let doubt = match self.lookup(key) {
             Lookup::Found(object) => return Some(object),
             Lookup::Absent => None,
@@ -62,25 +73,40 @@ impl<'a> Resolver<'a> {
     /// triggers has to be corrected in each.
     pub fn record(&mut self, key: &Key, role: Role, path: FieldPath, doubt: Option<Doubt>) {
         if self.recorded.insert(key.clone()) || (role == Role::Authentication && doubt.is_none()) {
-            self.unresolved.push(Unresolved { key: key.clone(), role, path, doubt });
+            self.unresolved.push(Unresolved {
+                key: key.clone(),
+                role,
+                path,
+                doubt,
+            });
         }
     }
 
     /// The world's answer, with the objects that something will make.
     pub fn lookup(&self, key: &Key) -> Lookup<Arc<Object>> {
         let unseen = match self.world.get(key) {
-            Lookup::Found(object) if object.body == Body::Unreadable => return Lookup::Unknown(Doubt::Unreadable),
+            Lookup::Found(object) if object.body == Body::Unreadable => {
+                return Lookup::Unknown(Doubt::Unreadable);
+            }
             Lookup::Absent => Lookup::Absent,
             Lookup::Unknown(doubt) if doubt.is_unseen() => Lookup::Unknown(doubt),
             answer => return answer,
         };
-        let stand_in = |body| Lookup::Found(Arc::new(Object { body, ..Object::bare(key.clone()) }));
+        let stand_in = |body| {
+            Lookup::Found(Arc::new(Object {
+                body,
+                ..Object::bare(key.clone())
+            }))
+        };
         match (&key.kind, key.name.as_str()) {
             // Kubernetes puts these in every namespace.
             (Kind::ServiceAccount, "default") => stand_in(Body::Bare),
             (Kind::ConfigMap, "kube-root-ca.crt") => {
                 let entries = [(Text::new_static("ca.crt"), None)].into_iter().collect();
-                stand_in(Body::Contents(Box::new(Contents { entries, open: false })))
+                stand_in(Body::Contents(Box::new(Contents {
+                    entries,
+                    open: false,
+                })))
             }
             (Kind::Secret, _) => match self.promised(key) {
                 Lookup::Found(contents) => stand_in(Body::Contents(Box::new(contents))),
@@ -94,15 +120,22 @@ impl<'a> Resolver<'a> {
     /// All that controllers will put into a Secret.
     fn promised(&self, secret: &Key) -> Lookup<Contents> {
         let related = self.world.related(&Relation::Promises(secret.clone()));
-        let promises = related.objects.iter().flat_map(|object| match &object.body {
-            Body::Promises(promises) => &promises[..],
-            _ => &[],
-        });
-        let promises: Vec<_> = promises.filter(|promise| promise.secret == secret.name).collect();
+        let promises = related
+            .objects
+            .iter()
+            .flat_map(|object| match &object.body {
+                Body::Promises(promises) => &promises[..],
+                _ => &[],
+            });
+        let promises: Vec<_> = promises
+            .filter(|promise| promise.secret == secret.name)
+            .collect();
         if promises.is_empty() {
             return related.doubt.map_or(Lookup::Absent, Lookup::Unknown);
         }
-        let keys = promises.iter().flat_map(|promise| promise.contents.entries.keys());
+        let keys = promises
+            .iter()
+            .flat_map(|promise| promise.contents.entries.keys());
         Lookup::Found(Contents {
             entries: keys.map(|key| (key.clone(), None)).collect(),
             open: promises.iter().any(|promise| promise.contents.open),
@@ -111,24 +144,37 @@ impl<'a> Resolver<'a> {
 
     /// One key of a Secret or ConfigMap that [`Self::lookup`] found.
     pub fn entry(&self, holder: &Object, key: &str) -> Supplied {
-        let Some(contents) = holder.contents() else { return Supplied::Unknown };
+        let Some(contents) = holder.contents() else {
+            return Supplied::Unknown;
+        };
         let stored = contents.entries.get(key);
         if let Some(Some(digest)) = stored
             && !digest.is_blank()
         {
-            return Supplied::Value { digest: digest.clone(), holder: Some(holder.key.clone()) };
+            return Supplied::Value {
+                digest: digest.clone(),
+                holder: Some(holder.key.clone()),
+            };
         }
         if matches!(stored, Some(None)) {
             return Supplied::Opaque;
         }
 
         // The same deploy may have told a controller to add the key.
-        let promised = if holder.key.kind == Kind::Secret { self.promised(&holder.key) } else { Lookup::Absent };
+        let promised = if holder.key.kind == Kind::Secret {
+            self.promised(&holder.key)
+        } else {
+            Lookup::Absent
+        };
         match promised {
             Lookup::Found(promised) if promised.entries.get(key).is_some() => Supplied::Opaque,
             Lookup::Found(promised) if promised.open => Supplied::Unknown,
             _ if contents.open => Supplied::Unknown,
-            _ => Supplied::Gap(Box::new(Gap::Key { holder: holder.key.clone(), key: key.into(), blank: stored.is_some() })),
+            _ => Supplied::Gap(Box::new(Gap::Key {
+                holder: holder.key.clone(),
+                key: key.into(),
+                blank: stored.is_some(),
+            })),
         }
     }
 }

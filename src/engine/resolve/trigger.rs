@@ -20,7 +20,10 @@ pub struct Supply {
 
 pub enum Supplied {
     /// Not blank. `holder` is the other object that it is written in.
-    Value { digest: Digest, holder: Option<Key> },
+    Value {
+        digest: Digest,
+        holder: Option<Key>,
+    },
     /// There, but not for rules to read.
     Opaque,
     Unknown,
@@ -31,7 +34,11 @@ pub enum Supplied {
 pub enum Gap {
     /// A key of a Secret or ConfigMap is missing, or else blank.
     Key { holder: Key, key: Text, blank: bool },
-    Variable { variable: Text, container: Text, why: Unset },
+    Variable {
+        variable: Text,
+        container: Text,
+        why: Unset,
+    },
 }
 
 #[derive(PartialEq)]
@@ -84,15 +91,36 @@ impl Resolver<'_> {
         authentication: Option<&UsedAuthentication>,
         pods: Pods,
     ) -> Trigger<'a> {
-        let env = spec.metadata.iter().filter(|(_, variable)| !variable.is_empty()).filter_map(|(key, variable)| {
-            let name = Text::from(key.strip_suffix("FromEnv")?);
-            let value = match self.variable(pods, scaled.env_container(), variable) {
-                // A rule of its own reports the container, once.
-                Supplied::Gap(gap) if matches!(*gap, Gap::Variable { why: Unset::NoSuchContainer, .. }) => Supplied::Unknown,
-                value => value,
-            };
-            Some((name.clone(), Supply { name, value, binding: None }))
-        });
+        let env = spec
+            .metadata
+            .iter()
+            .filter(|(_, variable)| !variable.is_empty())
+            .filter_map(|(key, variable)| {
+                let name = Text::from(key.strip_suffix("FromEnv")?);
+                let value = match self.variable(pods, scaled.env_container(), variable) {
+                    // A rule of its own reports the container, once.
+                    Supplied::Gap(gap)
+                        if matches!(
+                            *gap,
+                            Gap::Variable {
+                                why: Unset::NoSuchContainer,
+                                ..
+                            }
+                        ) =>
+                    {
+                        Supplied::Unknown
+                    }
+                    value => value,
+                };
+                Some((
+                    name.clone(),
+                    Supply {
+                        name,
+                        value,
+                        binding: None,
+                    },
+                ))
+            });
         let mut trigger = Trigger {
             index,
             spec,
@@ -105,7 +133,11 @@ impl Resolver<'_> {
             target: pods.target().cloned(),
             feeds_formula: scaled.modifiers().is_some(),
         };
-        for fault in trigger.scaler.map(|scaler| scaler.judge(&trigger, self.keda.version)).unwrap_or_default() {
+        for fault in trigger
+            .scaler
+            .map(|scaler| scaler.judge(&trigger, self.keda.version))
+            .unwrap_or_default()
+        {
             let gaps = trigger.gaps_behind(&fault);
             if gaps.is_empty() {
                 trigger.faults.push(fault);
@@ -136,15 +168,26 @@ impl Trigger<'_> {
 
     /// Whether KEDA refuses the trigger for want of this parameter.
     pub fn needs(&self, source: Source, name: &str) -> bool {
-        self.needed.iter().any(|needed| (needed.0, needed.1) == (source, name))
+        self.needed
+            .iter()
+            .any(|needed| (needed.0, needed.1) == (source, name))
     }
 
     /// The other object that these reads rest on, if the trigger alone does not settle them.
     pub fn rests_on<'r>(&self, reads: impl IntoIterator<Item = &'r Read>) -> Option<Key> {
         reads.into_iter().find_map(|read| match *read {
             Read::Parameter(Source::Metadata, _) => None,
-            Read::Parameter(source, name) => match (source, self.supply(source, name).map(|supply| &supply.value)) {
-                (_, Some(Supplied::Value { holder: Some(holder), .. })) => Some(holder.clone()),
+            Read::Parameter(source, name) => match (
+                source,
+                self.supply(source, name).map(|supply| &supply.value),
+            ) {
+                (
+                    _,
+                    Some(Supplied::Value {
+                        holder: Some(holder),
+                        ..
+                    }),
+                ) => Some(holder.clone()),
                 (Source::Env, supply) => supply.and(self.target.clone()),
                 _ => self.reference.clone(),
             },
@@ -158,20 +201,36 @@ impl Trigger<'_> {
             Read::Parameter(source, name) => Some((source, name)),
             Read::Identity => None,
         });
-        places.filter(|(source, name)| self.supply(*source, name).and_then(Supply::gap).is_some()).collect()
+        places
+            .filter(|(source, name)| self.supply(*source, name).and_then(Supply::gap).is_some())
+            .collect()
     }
 
     /// A fault of the installation only warns.
     fn is_hidden(&self, gaps: &[(Source, &str)]) -> bool {
-        let mut gaps = gaps.iter().filter_map(|(source, name)| self.supply(*source, name)?.gap());
-        gaps.any(|gap| matches!(gap, Gap::Variable { why: Unset::Hidden(_), .. }))
+        let mut gaps = gaps
+            .iter()
+            .filter_map(|(source, name)| self.supply(*source, name)?.gap());
+        gaps.any(|gap| {
+            matches!(
+                gap,
+                Gap::Variable {
+                    why: Unset::Hidden(_),
+                    ..
+                }
+            )
+        })
     }
 
     /// Whether anything may come through the authentication: it was not found, or reads a file.
     fn has_unknown_authentication(&self) -> bool {
         match &self.authentication {
             Some(used) => used.spec().is_none_or(|spec| !spec.file_path.is_empty()),
-            None => self.spec.authentication_ref.as_ref().is_some_and(|reference| !reference.name.is_empty()),
+            None => self
+                .spec
+                .authentication_ref
+                .as_ref()
+                .is_some_and(|reference| !reference.name.is_empty()),
         }
     }
 }
@@ -179,7 +238,11 @@ impl Trigger<'_> {
 impl Inputs for Trigger<'_> {
     fn value(&self, source: Source, name: &str) -> Value<'_> {
         if source == Source::Metadata {
-            return self.spec.metadata.get(name).map_or(Value::Missing, |text| Value::Text(text));
+            return self
+                .spec
+                .metadata
+                .get(name)
+                .map_or(Value::Missing, |text| Value::Text(text));
         }
         match self.supply(source, name).map(|supply| &supply.value) {
             Some(Supplied::Value { digest, .. }) => Value::Digest(digest),
@@ -190,9 +253,17 @@ impl Inputs for Trigger<'_> {
         }
     }
 
+    fn has_metadata_under(&self, prefix: &str) -> bool {
+        self.spec.metadata.keys().any(|key| key.starts_with(prefix))
+    }
+
     fn identity(&self) -> Option<&str> {
         match &self.authentication {
-            Some(used) => Some(used.spec()?.identity().map_or("none", |identity| &identity.provider)),
+            Some(used) => Some(
+                used.spec()?
+                    .identity()
+                    .map_or("none", |identity| &identity.provider),
+            ),
             None => (!self.has_unknown_authentication()).then_some("none"),
         }
     }

@@ -14,32 +14,63 @@ const MOST_NAMESAKES: usize = 3;
 
 /// The references that were looked for and not found.
 pub fn references<'a>(case: &'a Case) -> impl Iterator<Item = &'a Unresolved> {
-    case.unresolved.iter().filter(|reference| reference.doubt.is_none_or(Doubt::is_unseen))
+    case.unresolved
+        .iter()
+        .filter(|reference| reference.doubt.is_none_or(Doubt::is_unseen))
 }
 
 /// Reports a missing object, with the places where it may be instead. `purpose` goes between the
 /// object and what is wrong with it, and `effect` after.
-pub fn object(rule: &'static Rule, case: &Case, reference: &Unresolved, purpose: &str, effect: &str, help: String) -> Finding {
+pub fn object(
+    rule: &'static Rule,
+    case: &Case,
+    reference: &Unresolved,
+    purpose: &str,
+    effect: &str,
+    help: String,
+) -> Finding {
     let key = &reference.key;
     let message = match reference.doubt {
         None if key.namespace.is_empty() => format!("{key}{purpose} does not exist{effect}"),
-        None => format!("{key}{purpose} does not exist in namespace {}{effect}", quoted(&key.namespace)),
-        Some(Doubt::NotInRelease) => format!("{}{purpose} is in neither the Helm release nor the cluster", key.in_full()),
+        None => format!(
+            "{key}{purpose} does not exist in namespace {}{effect}",
+            quoted(&key.namespace)
+        ),
+        Some(Doubt::NotInRelease) => format!(
+            "{}{purpose} is in neither the Helm release nor the cluster",
+            key.in_full()
+        ),
         Some(_) => format!("{}{purpose} is not among the files", key.in_full()),
     };
-    let mut finding = rule.finding(reference.path.clone(), message, help).about(key.in_full()).resting_on(key.clone());
+    let mut finding = rule
+        .finding(reference.path.clone(), message, help)
+        .about(key.in_full())
+        .resting_on(key.clone());
 
     if let Some(near) = nearest(&key.name, case.world.neighbours(key)) {
         let question = format!("did you mean {}?", quoted(&near));
         finding = match is_private(case, key) {
-            true => finding.with_hint(question, Access::List(key.kind.clone(), key.namespace.clone())),
+            true => finding.with_hint(
+                question,
+                Access::List(key.kind.clone(), key.namespace.clone()),
+            ),
             false => finding.with_lead(question),
         };
     }
-    let namesakes = case.world.related(&Relation::Named(key.kind.clone(), key.name.clone())).objects;
-    for namesake in namesakes.iter().filter(|namesake| namesake.key != *key).take(MOST_NAMESAKES) {
+    let namesakes = case
+        .world
+        .related(&Relation::Named(key.kind.clone(), key.name.clone()))
+        .objects;
+    for namesake in namesakes
+        .iter()
+        .filter(|namesake| namesake.key != *key)
+        .take(MOST_NAMESAKES)
+    {
         let namespace = &namesake.key.namespace;
-        let text = format!("there is one of that name in namespace {}, where KEDA does not look", quoted(namespace));
+        let text = format!(
+            "there is one of that name in namespace {}, where KEDA does not look",
+            quoted(namespace)
+        );
         finding = finding.with_hint(text, Access::List(key.kind.clone(), namespace.clone()));
     }
     finding.doubtful_if(reference.doubt.is_some())
@@ -48,12 +79,19 @@ pub fn object(rule: &'static Rule, case: &Case, reference: &Unresolved, purpose:
 /// Offers the keys that a Secret or ConfigMap does have.
 pub fn with_keys(finding: Finding, case: &Case, holder: &Key, key: &str) -> Finding {
     let found = case.world.get(holder).found();
-    let Some(contents) = found.as_ref().and_then(|found| found.contents()).filter(|contents| !contents.entries.is_empty()) else {
+    let Some(contents) = found
+        .as_ref()
+        .and_then(|found| found.contents())
+        .filter(|contents| !contents.entries.is_empty())
+    else {
         return finding;
     };
     let text = match nearest(key, contents.entries.keys()) {
         Some(near) => format!("did you mean {}?", quoted(near)),
-        None => format!("it has {}", listed(contents.entries.keys().map(|key| quoted(key)), "and")),
+        None => format!(
+            "it has {}",
+            listed(contents.entries.keys().map(|key| quoted(key)), "and")
+        ),
     };
     match is_private(case, holder) {
         true => finding.with_hint(text, Access::Get(holder.clone())),
@@ -63,5 +101,6 @@ pub fn with_keys(finding: Finding, case: &Case, holder: &Key, key: &str) -> Find
 
 /// Whether the right to apply the judged object says nothing of the right to see names there.
 fn is_private(case: &Case, key: &Key) -> bool {
-    key.kind == Kind::Secret || (key.kind.is_namespaced() && key.namespace != case.object.key.namespace)
+    key.kind == Kind::Secret
+        || (key.kind.is_namespaced() && key.namespace != case.object.key.namespace)
 }

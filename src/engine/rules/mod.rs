@@ -53,12 +53,20 @@ impl Example {
     }
 
     pub fn keda_version(&self) -> Option<Version> {
-        self.0.lines().find_map(|line| line.strip_prefix(" # KEDA ")?.parse().ok())
+        self.0
+            .lines()
+            .find_map(|line| line.strip_prefix(" # KEDA ")?.parse().ok())
     }
 
     fn without(&self, marker: char) -> String {
-        let lines = self.0.trim_matches('\n').lines().filter(|line| !line.starts_with(marker));
-        lines.flat_map(|line| [line.get(1..).unwrap_or_default(), "\n"]).collect()
+        let lines = self
+            .0
+            .trim_matches('\n')
+            .lines()
+            .filter(|line| !line.starts_with(marker));
+        lines
+            .flat_map(|line| [line.get(1..).unwrap_or_default(), "\n"])
+            .collect()
     }
 }
 
@@ -78,7 +86,16 @@ impl fmt::Debug for Rule {
 /// Every rule, in the order that findings are given.
 pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
     static LAST: &[&Rule] = &[&UNCHECKED];
-    let groups = [manifest::RULES, authentication::RULES, env::RULES, trigger::RULES, spec::RULES, cluster::RULES, cluster::INSTALLATION, LAST];
+    let groups = [
+        manifest::RULES,
+        authentication::RULES,
+        env::RULES,
+        trigger::RULES,
+        spec::RULES,
+        cluster::RULES,
+        cluster::INSTALLATION,
+        LAST,
+    ];
     groups.into_iter().flatten().copied()
 }
 
@@ -97,10 +114,24 @@ mod tests {
         let mut ids = HashSet::new();
         for rule in all() {
             assert!(ids.insert(rule.id), "{rule:?} is registered twice");
-            let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
-            assert!(rule.id.split('-').all(is_word), "{rule:?} is not kebab-case");
-            assert!(!rule.summary.is_empty() && !rule.summary.ends_with('.'), "{rule:?}");
-            assert!(rule.example.is_empty() || rule.example.bad() != rule.example.good(), "{rule:?}");
+            let is_word = |word: &str| {
+                !word.is_empty()
+                    && word
+                        .bytes()
+                        .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+            };
+            assert!(
+                rule.id.split('-').all(is_word),
+                "{rule:?} is not kebab-case"
+            );
+            assert!(
+                !rule.summary.is_empty() && !rule.summary.ends_with('.'),
+                "{rule:?}"
+            );
+            assert!(
+                rule.example.is_empty() || rule.example.bad() != rule.example.good(),
+                "{rule:?}"
+            );
         }
     }
 }

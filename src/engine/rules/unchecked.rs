@@ -40,7 +40,11 @@ pub static UNCHECKED: Rule = Rule {
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     if case.object.body == Body::Unreadable {
-        findings.push(unread(FieldPath::of("spec"), &case.object.key, Doubt::Unreadable));
+        findings.push(unread(
+            FieldPath::of("spec"),
+            &case.object.key,
+            Doubt::Unreadable,
+        ));
     }
     for reference in &case.unresolved {
         if let Some(doubt) = reference.doubt.filter(|doubt| !doubt.is_unseen()) {
@@ -57,8 +61,13 @@ pub(super) fn because(path: FieldPath, what: String, doubt: Doubt) -> Finding {
     let help = match doubt {
         Doubt::Forbidden => "allow scaleguard to read it, or check it yourself",
         Doubt::Unreadable => "correct the field's type",
-        Doubt::UnknownInstallation => "pass --keda-namespace, and let scaleguard read the operator's Deployment",
+        Doubt::UnknownInstallation => {
+            "pass --keda-namespace, and let scaleguard read the operator's Deployment"
+        }
         _ => "run `scaleguard audit` later",
     };
-    UNCHECKED.finding(path, format!("{what} is unchecked: {doubt}"), help).about(what).doubtful_if(true)
+    UNCHECKED
+        .finding(path, format!("{what} is unchecked: {doubt}"), help)
+        .about(what)
+        .doubtful_if(true)
 }

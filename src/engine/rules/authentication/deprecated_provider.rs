@@ -52,14 +52,35 @@ struct Provider {
     help: &'static str,
 }
 
-const fn provider(name: &'static str, deprecated: u16, removed: Option<Version>, help: &'static str) -> Provider {
-    Provider { name, deprecated: Version::v2(deprecated), removed, help }
+const fn provider(
+    name: &'static str,
+    deprecated: u16,
+    removed: Option<Version>,
+    help: &'static str,
+) -> Provider {
+    Provider {
+        name,
+        deprecated: Version::v2(deprecated),
+        removed,
+        help,
+    }
 }
 
-const TO_AWS: &str = "use `provider: aws`, with `identityOwner: workload` to keep the workload's role";
+const TO_AWS: &str =
+    "use `provider: aws`, with `identityOwner: workload` to keep the workload's role";
 const PROVIDERS: [Provider; 4] = [
-    provider("spiffe", 13, Some(Version::v2(13)), "supply credentials through a Secret or a vault"),
-    provider("azure", 13, Some(Version::v2(15)), "use `provider: azure-workload`, with a federated credential for KEDA's operator"),
+    provider(
+        "spiffe",
+        13,
+        Some(Version::v2(13)),
+        "supply credentials through a Secret or a vault",
+    ),
+    provider(
+        "azure",
+        13,
+        Some(Version::v2(15)),
+        "use `provider: azure-workload`, with a federated credential for KEDA's operator",
+    ),
     provider("aws-kiam", 13, Some(Version::v2(15)), TO_AWS),
     provider("aws-eks", 13, None, TO_AWS),
 ];
@@ -67,15 +88,34 @@ const PROVIDERS: [Provider; 4] = [
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     for used in &case.authentications {
         for (field, identity) in used.spec().into_iter().flat_map(|spec| spec.identities()) {
-            let Some(provider) = PROVIDERS.iter().find(|provider| identity.provider == provider.name) else { continue };
+            let Some(provider) = PROVIDERS
+                .iter()
+                .find(|provider| identity.provider == provider.name)
+            else {
+                continue;
+            };
             let (rule, state) = match provider.removed {
-                Some(removed) if case.keda.version >= removed => (&REMOVED, format!("was removed in KEDA {removed}")),
-                _ if case.keda.version >= provider.deprecated => (&DEPRECATED, format!("is deprecated since KEDA {}", provider.deprecated)),
+                Some(removed) if case.keda.version >= removed => {
+                    (&REMOVED, format!("was removed in KEDA {removed}"))
+                }
+                _ if case.keda.version >= provider.deprecated => (
+                    &DEPRECATED,
+                    format!("is deprecated since KEDA {}", provider.deprecated),
+                ),
                 _ => continue,
             };
-            let message = format!("{} uses the identity provider {}, which {state}", used.title(), provider.name);
+            let message = format!(
+                "{} uses the identity provider {}, which {state}",
+                used.title(),
+                provider.name
+            );
             let finding = rule.finding(used.path(field.fields("provider")), message, provider.help);
-            findings.push(finding.about(provider.name).resting_on(used.evidence()).doubtful_if(!case.keda.version_is_certain));
+            findings.push(
+                finding
+                    .about(provider.name)
+                    .resting_on(used.evidence())
+                    .doubtful_if(!case.keda.version_is_certain),
+            );
         }
     }
 }
@@ -87,7 +127,12 @@ mod tests {
     #[test]
     fn goes_by_the_version() {
         let yaml = authentication("azureKeyVault: {podIdentity: {provider: azure}}");
-        let rules = |version| findings(&yaml, Some(version)).iter().map(|finding| finding.rule.id).collect::<Vec<_>>();
+        let rules = |version| {
+            findings(&yaml, Some(version))
+                .iter()
+                .map(|finding| finding.rule.id)
+                .collect::<Vec<_>>()
+        };
         assert!(rules("2.12").is_empty());
         assert_eq!(rules("2.14"), ["deprecated-identity-provider"]);
         assert_eq!(rules("2.15"), ["removed-identity-provider"]);

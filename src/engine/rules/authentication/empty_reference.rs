@@ -28,7 +28,12 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     for trigger in &case.triggers {
-        if trigger.spec.authentication_ref.as_ref().is_some_and(|reference| reference.name.is_empty()) {
+        if trigger
+            .spec
+            .authentication_ref
+            .as_ref()
+            .is_some_and(|reference| reference.name.is_empty())
+        {
             findings.push(RULE.finding(
                 trigger.path().fields("authenticationRef.name"),
                 "the name is empty, so KEDA ignores this authenticationRef",

@@ -27,15 +27,31 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     for used in &case.authentications {
-        let Some(file) = used.spec().map(|spec| &spec.file_path).filter(|file| !file.is_empty()) else { continue };
+        let Some(file) = used
+            .spec()
+            .map(|spec| &spec.file_path)
+            .filter(|file| !file.is_empty())
+        else {
+            continue;
+        };
         let (fault, help) = if used.key().kind == Kind::TriggerAuthentication {
-            ("only a ClusterTriggerAuthentication may have", "use that kind, or take the parameters from a Secret")
+            (
+                "only a ClusterTriggerAuthentication may have",
+                "use that kind, or take the parameters from a Secret",
+            )
         } else if file.starts_with('/') || file.contains("..") {
-            ("is absolute or holds `..`", "give it relative to the operator's --filepath-auth-root-path")
+            (
+                "is absolute or holds `..`",
+                "give it relative to the operator's --filepath-auth-root-path",
+            )
         } else {
             continue;
         };
         let message = format!("{} has a filePath, which {fault}", used.title());
-        findings.push(RULE.finding(used.path(FieldPath::of("spec.filePath")), message, help).about(used.key()).resting_on(used.evidence()));
+        findings.push(
+            RULE.finding(used.path(FieldPath::of("spec.filePath")), message, help)
+                .about(used.key())
+                .resting_on(used.evidence()),
+        );
     }
 }

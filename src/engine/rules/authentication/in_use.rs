@@ -21,19 +21,40 @@ pub static RULE: Rule = Rule {
 /// The one finding that a delete can have.
 pub fn check(deleted: &Object, world: &dyn World) -> Option<Finding> {
     let mut users = world.related(&Relation::Uses(deleted.key.clone())).objects;
-    let at_least = if users.len() >= MOST_RELATED { "at least " } else { "" };
+    let at_least = if users.len() >= MOST_RELATED {
+        "at least "
+    } else {
+        ""
+    };
     users.retain(|user| !world.is_leaving(user));
     let first = users.first()?;
 
     let finding = |users| {
         let message = format!("{} is still used by {users}", deleted.key);
-        RULE.finding(FieldPath::of("metadata.name"), message, "restore it, or change their authenticationRef").doubtful_if(true)
+        RULE.finding(
+            FieldPath::of("metadata.name"),
+            message,
+            "restore it, or change their authenticationRef",
+        )
+        .doubtful_if(true)
     };
     Some(if deleted.key.kind == Kind::TriggerAuthentication {
         finding(listed(users.iter().map(|user| &user.key), "and"))
     } else {
-        let named = listed(users.iter().filter(|user| user.key.kind == first.key.kind).map(|user| user.key.in_full()), "and");
-        finding(format!("{at_least}{} of the cluster's objects", users.len()))
-            .with_hint(format!("its users include {named}"), Access::List(first.key.kind.clone(), Text::default()))
+        let named = listed(
+            users
+                .iter()
+                .filter(|user| user.key.kind == first.key.kind)
+                .map(|user| user.key.in_full()),
+            "and",
+        );
+        finding(format!(
+            "{at_least}{} of the cluster's objects",
+            users.len()
+        ))
+        .with_hint(
+            format!("its users include {named}"),
+            Access::List(first.key.kind.clone(), Text::default()),
+        )
     })
 }

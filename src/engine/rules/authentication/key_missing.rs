@@ -47,7 +47,11 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         for supply in used.parameters().filter(|supply| supply.gap().is_some()) {
             let needy = case.needing(used, &supply.name);
             let effect = match needy {
-                Some(trigger) => format!("the {} trigger does not get {}, which it needs", quoted(&trigger.spec.scaler), quoted(&supply.name)),
+                Some(trigger) => format!(
+                    "the {} trigger does not get {}, which it needs",
+                    quoted(&trigger.spec.scaler),
+                    quoted(&supply.name)
+                ),
                 None => format!("the parameter {} is empty", quoted(&supply.name)),
             };
             let path = needy.map(|trigger| trigger.path().fields("authenticationRef"));
@@ -55,14 +59,28 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         }
         for supply in used.credentials() {
             let path = (!used.is_judged()).then(|| used.path(FieldPath::default()));
-            findings.extend(report(case, used, supply, path, "KEDA cannot log in to the vault"));
+            findings.extend(report(
+                case,
+                used,
+                supply,
+                path,
+                "KEDA cannot log in to the vault",
+            ));
         }
     }
 }
 
 /// `needed_at` is the reference of a trigger that fails for want of the key.
-fn report(case: &Case, used: &UsedAuthentication, supply: &Supply, needed_at: Option<FieldPath>, effect: &str) -> Option<Finding> {
-    let Gap::Key { holder, key, blank } = supply.gap()? else { return None };
+fn report(
+    case: &Case,
+    used: &UsedAuthentication,
+    supply: &Supply,
+    needed_at: Option<FieldPath>,
+    effect: &str,
+) -> Option<Finding> {
+    let Gap::Key { holder, key, blank } = supply.gap()? else {
+        return None;
+    };
     let binding = used.binding(supply)?;
     // Charts leave optional credentials blank as a matter of course.
     if *blank && needed_at.is_none() {
@@ -70,12 +88,32 @@ fn report(case: &Case, used: &UsedAuthentication, supply: &Supply, needed_at: Op
     }
     let (state, help) = match binding.origin {
         _ if *blank => ("is blank in", "give the key a value"),
-        Origin::Env { .. } => ("is not in", "add the key, or correct it in the container's env"),
-        _ => ("is not in", "add the key, or correct it in the authentication"),
+        Origin::Env { .. } => (
+            "is not in",
+            "add the key, or correct it in the container's env",
+        ),
+        _ => (
+            "is not in",
+            "add the key, or correct it in the authentication",
+        ),
     };
-    let message = format!("the key {}, which {} reads, {state} {holder}, so {effect}", quoted(key), used.title());
+    let message = format!(
+        "the key {}, which {} reads, {state} {holder}, so {effect}",
+        quoted(key),
+        used.title()
+    );
     let harmless = needed_at.is_none();
     let path = needed_at.unwrap_or_else(|| used.path(binding.path()));
-    let finding = RULE.finding(path, message, help).about(format_args!("{holder}/{key}/{harmless}")).resting_on(holder.clone());
-    Some(if *blank { finding } else { missing::with_keys(finding, case, holder, key) }.warning_if(harmless))
+    let finding = RULE
+        .finding(path, message, help)
+        .about(format_args!("{holder}/{key}/{harmless}"))
+        .resting_on(holder.clone());
+    Some(
+        if *blank {
+            finding
+        } else {
+            missing::with_keys(finding, case, holder, key)
+        }
+        .warning_if(harmless),
+    )
 }

@@ -38,17 +38,33 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for reference in missing::references(case).filter(|reference| reference.role == Role::Authentication) {
+    for reference in
+        missing::references(case).filter(|reference| reference.role == Role::Authentication)
+    {
         let other = match reference.key.kind {
             Kind::TriggerAuthentication => Kind::ClusterTriggerAuthentication,
             _ => Kind::TriggerAuthentication,
         };
-        let other = Key::new(other, case.object.key.namespace.clone(), reference.key.name.clone());
+        let other = Key::new(
+            other,
+            case.object.key.namespace.clone(),
+            reference.key.name.clone(),
+        );
         let help = match case.world.get(&other) {
-            Lookup::Found(_) => format!("{other} exists: set `kind: {}` in authenticationRef to use it", other.kind),
+            Lookup::Found(_) => format!(
+                "{other} exists: set `kind: {}` in authenticationRef to use it",
+                other.kind
+            ),
             _ => "create it, or correct the name".into(),
         };
-        findings.push(missing::object(&RULE, case, reference, "", ", so the trigger gets no credentials", help));
+        findings.push(missing::object(
+            &RULE,
+            case,
+            reference,
+            "",
+            ", so the trigger gets no credentials",
+            help,
+        ));
     }
 
     for trigger in &case.triggers {
@@ -58,7 +74,14 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         {
             let path = trigger.path().fields("authenticationRef.kind");
             let help = "set it to TriggerAuthentication or ClusterTriggerAuthentication";
-            findings.push(RULE.finding(path, "KEDA knows no such kind, so the trigger gets no credentials", help).about("kind"));
+            findings.push(
+                RULE.finding(
+                    path,
+                    "KEDA knows no such kind, so the trigger gets no credentials",
+                    help,
+                )
+                .about("kind"),
+            );
         }
     }
 }

@@ -28,25 +28,56 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(oauth2) = case.object.authentication().and_then(|spec| spec.oauth2.as_ref()) else { return };
-    let mut fault = |field: &'static str, message, help| {
-        findings.push(RULE.finding(FieldPath::of("spec.oauth2").key(field), message, help).about(field));
+    let Some(oauth2) = case
+        .object
+        .authentication()
+        .and_then(|spec| spec.oauth2.as_ref())
+    else {
+        return;
     };
-    if oauth2.grant.as_ref().is_some_and(|grant| grant != "clientCredentials") {
-        fault("type", "KEDA supports no such grant", "set it to clientCredentials");
+    let mut fault = |field: &'static str, message, help| {
+        findings.push(
+            RULE.finding(FieldPath::of("spec.oauth2").key(field), message, help)
+                .about(field),
+        );
+    };
+    if oauth2
+        .grant
+        .as_ref()
+        .is_some_and(|grant| grant != "clientCredentials")
+    {
+        fault(
+            "type",
+            "KEDA supports no such grant",
+            "set it to clientCredentials",
+        );
     }
     if oauth2.client_id.is_empty() {
-        fault("clientId", "the client id is empty", "give the id that the provider issued");
+        fault(
+            "clientId",
+            "the client id is empty",
+            "give the id that the provider issued",
+        );
     }
     if !is_http_url(&oauth2.token_url) {
-        fault("tokenUrl", "this is not an http or https URL", "give the whole URL, as in https://login.example.com/token");
+        fault(
+            "tokenUrl",
+            "this is not an http or https URL",
+            "give the whole URL, as in https://login.example.com/token",
+        );
     }
 }
 
 fn is_http_url(url: &str) -> bool {
-    let Some((scheme, rest)) = url.split_once("://") else { return false };
+    let Some((scheme, rest)) = url.split_once("://") else {
+        return false;
+    };
     let host = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)) && !host.is_empty() && !host.contains(' ')
+    ["http", "https"]
+        .iter()
+        .any(|known| scheme.eq_ignore_ascii_case(known))
+        && !host.is_empty()
+        && !host.contains(' ')
 }
 
 #[cfg(test)]
@@ -55,8 +86,18 @@ mod tests {
 
     #[test]
     fn reports_every_field() {
-        let broken = authentication("oauth2: {type: password, clientId: '', tokenUrl: 'https:///token'}");
-        assert_eq!(paths(&super::RULE, &broken), ["type", "clientId", "tokenUrl"].map(|f| format!("Error spec.oauth2.{f}")));
-        assert!(paths(&super::RULE, &authentication("oauth2: {clientId: a, tokenUrl: 'HTTP://idp:80'}")).is_empty());
+        let broken =
+            authentication("oauth2: {type: password, clientId: '', tokenUrl: 'https:///token'}");
+        assert_eq!(
+            paths(&super::RULE, &broken),
+            ["type", "clientId", "tokenUrl"].map(|f| format!("Error spec.oauth2.{f}"))
+        );
+        assert!(
+            paths(
+                &super::RULE,
+                &authentication("oauth2: {clientId: a, tokenUrl: 'HTTP://idp:80'}")
+            )
+            .is_empty()
+        );
     }
 }

@@ -37,38 +37,85 @@ struct Fault {
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     for used in &case.authentications {
-        let Some(identity) = used.spec().and_then(|spec| spec.identity()) else { continue };
+        let Some(identity) = used.spec().and_then(|spec| spec.identity()) else {
+            continue;
+        };
         for fault in faults(identity) {
             let path = used.path(FieldPath::of("spec.podIdentity").key(fault.field));
-            let message = format!("in {}, podIdentity.{} {}", used.title(), fault.field, fault.problem);
-            let finding = RULE.finding(path, message, fault.help).about(format_args!("{}/{}", used.key(), fault.field));
-            findings.push(finding.resting_on(used.evidence()).warning_if(!used.is_judged() && !fault.stops_operator));
+            let message = format!(
+                "in {}, podIdentity.{} {}",
+                used.title(),
+                fault.field,
+                fault.problem
+            );
+            let finding = RULE.finding(path, message, fault.help).about(format_args!(
+                "{}/{}",
+                used.key(),
+                fault.field
+            ));
+            findings.push(
+                finding
+                    .resting_on(used.evidence())
+                    .warning_if(!used.is_judged() && !fault.stops_operator),
+            );
         }
     }
 }
 
 fn faults(identity: &PodIdentity) -> Vec<Fault> {
     let mut faults = Vec::new();
-    let mut fault = |field, problem, help, stops_operator| faults.push(Fault { field, problem, help, stops_operator });
+    let mut fault = |field, problem, help, stops_operator| {
+        faults.push(Fault {
+            field,
+            problem,
+            help,
+            stops_operator,
+        })
+    };
     let tenant = identity.identity_tenant_id.as_deref();
     let role = identity.role_arn.as_deref();
     match identity.provider.as_str() {
         "azure-workload" | "azure" => {
             if identity.identity_id.as_deref() == Some("") {
-                fault("identityId", "is empty", "give the identity's client id, or remove the field", true);
+                fault(
+                    "identityId",
+                    "is empty",
+                    "give the identity's client id, or remove the field",
+                    true,
+                );
             }
             if tenant == Some("") {
-                fault("identityTenantId", "is empty", "give the tenant's id, or remove the field", false);
+                fault(
+                    "identityTenantId",
+                    "is empty",
+                    "give the tenant's id, or remove the field",
+                    false,
+                );
             } else if tenant.is_none() && !identity.identity_authority_host.is_empty() {
-                fault("identityAuthorityHost", "is set without a tenant", "add identityTenantId", false);
+                fault(
+                    "identityAuthorityHost",
+                    "is set without a tenant",
+                    "add identityTenantId",
+                    false,
+                );
             }
         }
         "aws" => {
             if role.is_some() && identity.is_owned_by_workload() {
-                fault("roleArn", "is set although the workload owns the identity", "remove roleArn, or identityOwner", true);
+                fault(
+                    "roleArn",
+                    "is set although the workload owns the identity",
+                    "remove roleArn, or identityOwner",
+                    true,
+                );
             }
             if !identity.external_id.is_empty() && role.is_none_or(str::is_empty) {
-                fault("externalID", "is set without a role to assume", "add roleArn, or remove externalID", false);
+                fault(
+                    "externalID",
+                    "is set without a role to assume",
+                    "add roleArn, or remove externalID",
+                    false,
+                );
             }
         }
         _ => {}
@@ -84,15 +131,27 @@ mod tests {
     fn follows_kedas_webhook() {
         for (identity, expected) in [
             ("azure-workload", &[][..]),
-            ("azure-workload, identityId: a, identityTenantId: t, identityAuthorityHost: h", &[]),
-            ("azure-workload, identityId: '', identityTenantId: ''", &["identityId", "identityTenantId"]),
-            ("azure-workload, identityAuthorityHost: h", &["identityAuthorityHost"]),
+            (
+                "azure-workload, identityId: a, identityTenantId: t, identityAuthorityHost: h",
+                &[],
+            ),
+            (
+                "azure-workload, identityId: '', identityTenantId: ''",
+                &["identityId", "identityTenantId"],
+            ),
+            (
+                "azure-workload, identityAuthorityHost: h",
+                &["identityAuthorityHost"],
+            ),
             ("aws, identityOwner: workload", &[]),
             ("aws, roleArn: r, externalID: e", &[]),
             ("aws, externalID: e", &["externalID"]),
             ("gcp, identityId: ''", &[]),
         ] {
-            let expected: Vec<_> = expected.iter().map(|field| format!("Error spec.podIdentity.{field}")).collect();
+            let expected: Vec<_> = expected
+                .iter()
+                .map(|field| format!("Error spec.podIdentity.{field}"))
+                .collect();
             let yaml = authentication(&format!("podIdentity: {{provider: {identity}}}"));
             assert_eq!(paths(&super::RULE, &yaml), expected, "{identity}");
         }

@@ -49,20 +49,37 @@ pub static RULE: Rule = Rule {
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     let own = &case.object.key;
     for reference in missing::references(case) {
-        let Role::Behind(authentication) = &reference.role else { continue };
+        let Role::Behind(authentication) = &reference.role else {
+            continue;
+        };
         let is_judged = authentication == own;
-        let purpose = if is_judged { String::new() } else { format!(", which {authentication} names,") };
+        let purpose = if is_judged {
+            String::new()
+        } else {
+            format!(", which {authentication} names,")
+        };
 
         let there = quoted(&reference.key.namespace);
-        let why = if authentication.kind.is_namespaced() { "with restricted Secret access" } else { "for a ClusterTriggerAuthentication" };
-        let beside = Key { namespace: own.namespace.clone(), ..reference.key.clone() };
+        let why = if authentication.kind.is_namespaced() {
+            "with restricted Secret access"
+        } else {
+            "for a ClusterTriggerAuthentication"
+        };
+        let beside = Key {
+            namespace: own.namespace.clone(),
+            ..reference.key.clone()
+        };
         let help = if beside == reference.key {
             "create it, or correct the name in the authentication".into()
         } else if own.kind.is_namespaced() && matches!(case.world.get(&beside), Lookup::Found(_)) {
-            format!("it is in this namespace, but {why} KEDA reads from {there}: create it there, or use a TriggerAuthentication")
+            format!(
+                "it is in this namespace, but {why} KEDA reads from {there}: create it there, or use a TriggerAuthentication"
+            )
         } else {
             format!("create it in {there}, which is where KEDA reads from {why}")
         };
-        findings.push(missing::object(&RULE, case, reference, &purpose, "", help).warning_if(is_judged));
+        findings.push(
+            missing::object(&RULE, case, reference, &purpose, "", help).warning_if(is_judged),
+        );
     }
 }

@@ -33,21 +33,47 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let (Some(scaled), Some(template)) = (case.scaled(), case.pod_template()) else { return };
+    let (Some(scaled), Some(template)) = (case.scaled(), case.pod_template()) else {
+        return;
+    };
     let is_job = case.object.key.kind == Kind::ScaledJob;
     if template.containers.is_empty() {
         // A target without containers just has an empty env.
         if is_job {
             let path = FieldPath::of("spec.jobTargetRef.template");
-            findings.push(RULE.finding(path, "the job has no container, so every trigger fails", "add one under spec.containers"));
+            findings.push(RULE.finding(
+                path,
+                "the job has no container, so every trigger fails",
+                "add one under spec.containers",
+            ));
         }
     } else if let Some(name) = scaled.env_container()
         && template.container(Some(name)).is_none()
     {
-        let path = FieldPath::of(if is_job { "spec" } else { "spec.scaleTargetRef" }).fields("envSourceContainerName");
-        let message = format!("{} has no container {}, so every trigger fails", case.pods_title(), quoted(name));
-        let names = listed(template.containers.iter().map(|container| quoted(&container.name)), "or");
-        let help = format!("name {names}, or remove envSourceContainerName to use the first container");
-        findings.push(RULE.finding(path, message, help).about(name).resting_on(case.target_key()));
+        let path = FieldPath::of(if is_job {
+            "spec"
+        } else {
+            "spec.scaleTargetRef"
+        })
+        .fields("envSourceContainerName");
+        let message = format!(
+            "{} has no container {}, so every trigger fails",
+            case.pods_title(),
+            quoted(name)
+        );
+        let names = listed(
+            template
+                .containers
+                .iter()
+                .map(|container| quoted(&container.name)),
+            "or",
+        );
+        let help =
+            format!("name {names}, or remove envSourceContainerName to use the first container");
+        findings.push(
+            RULE.finding(path, message, help)
+                .about(name)
+                .resting_on(case.target_key()),
+        );
     }
 }

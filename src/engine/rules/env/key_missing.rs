@@ -49,18 +49,33 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
     let mut reported = HashSet::new();
     for trigger in &case.triggers {
         for (name, supply) in trigger.env.iter() {
-            let Some(Gap::Key { holder, key, blank }) = supply.gap() else { continue };
+            let Some(Gap::Key { holder, key, blank }) = supply.gap() else {
+                continue;
+            };
             let needed = trigger.needs(Source::Env, name);
             if *blank && !needed {
                 continue;
             }
             let field = format!("{name}FromEnv");
             let variable = quoted(trigger.spec.metadata.get(&field).unwrap_or(name));
-            let (state, help) = if *blank { ("is blank in", "give the key a value") } else { ("is not in", HELP) };
-            let message = format!("{variable} is empty, because its key {} {state} {holder}", quoted(key));
-            let finding = RULE.finding(trigger.metadata_path(field), message, help).about(format_args!("{holder}/{key}/{needed}"));
+            let (state, help) = if *blank {
+                ("is blank in", "give the key a value")
+            } else {
+                ("is not in", HELP)
+            };
+            let message = format!(
+                "{variable} is empty, because its key {} {state} {holder}",
+                quoted(key)
+            );
+            let finding = RULE
+                .finding(trigger.metadata_path(field), message, help)
+                .about(format_args!("{holder}/{key}/{needed}"));
             let finding = finding.resting_on(holder.clone()).warning_if(!needed);
-            findings.push(if *blank { finding } else { missing::with_keys(finding, case, holder, key) });
+            findings.push(if *blank {
+                finding
+            } else {
+                missing::with_keys(finding, case, holder, key)
+            });
             reported.insert((holder, key));
         }
     }
@@ -69,9 +84,21 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         if let Gap::Key { holder, key, .. } = gap
             && reported.insert((holder, key))
         {
-            let message = format!("the variable {} of {} reads the key {}, which is not in {holder}", quoted(variable), case.pods_title(), quoted(key));
-            let finding = RULE.finding(case.object.pods_path(), message, HELP).about(format_args!("{holder}/{key}/false"));
-            findings.push(missing::with_keys(finding.resting_on(holder.clone()).warning_if(true), case, holder, key));
+            let message = format!(
+                "the variable {} of {} reads the key {}, which is not in {holder}",
+                quoted(variable),
+                case.pods_title(),
+                quoted(key)
+            );
+            let finding = RULE
+                .finding(case.object.pods_path(), message, HELP)
+                .about(format_args!("{holder}/{key}/false"));
+            findings.push(missing::with_keys(
+                finding.resting_on(holder.clone()).warning_if(true),
+                case,
+                holder,
+                key,
+            ));
         }
     }
 }

@@ -42,9 +42,22 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     for reference in missing::references(case) {
-        let Role::Env(container) = &reference.role else { continue };
-        let purpose = format!(", in the env of container {} of {},", quoted(container), case.pods_title());
+        let Role::Env(container) = &reference.role else {
+            continue;
+        };
+        let purpose = format!(
+            ", in the env of container {} of {},",
+            quoted(container),
+            case.pods_title()
+        );
         let help = "create it, or mark the container's reference to it `optional: true`".into();
-        findings.push(missing::object(&RULE, case, reference, &purpose, ", so every trigger fails", help));
+        findings.push(missing::object(
+            &RULE,
+            case,
+            reference,
+            &purpose,
+            ", so every trigger fails",
+            help,
+        ));
     }
 }

@@ -39,15 +39,41 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(reference) = missing::references(case).find(|reference| reference.role == Role::Target) else { return };
-    let target = case.scaled().and_then(|scaled| scaled.scale_target_ref.as_ref());
-    if target.is_some_and(|target| matches!(case.world.is_scalable(target), Lookup::Absent | Lookup::Found(false))) {
+    let Some(reference) =
+        missing::references(case).find(|reference| reference.role == Role::Target)
+    else {
+        return;
+    };
+    let target = case
+        .scaled()
+        .and_then(|scaled| scaled.scale_target_ref.as_ref());
+    if target.is_some_and(|target| {
+        matches!(
+            case.world.is_scalable(target),
+            Lookup::Absent | Lookup::Found(false)
+        )
+    }) {
         return;
     }
-    let mut others = [Kind::Deployment, Kind::StatefulSet].into_iter().map(|kind| Key { kind, ..reference.key.clone() });
+    let mut others = [Kind::Deployment, Kind::StatefulSet]
+        .into_iter()
+        .map(|kind| Key {
+            kind,
+            ..reference.key.clone()
+        });
     let help = match others.find(|other| matches!(case.world.get(other), Lookup::Found(_))) {
-        Some(other) => format!("{other} exists: set `apiVersion: apps/v1` and `kind: {}` in scaleTargetRef to scale it", other.kind),
+        Some(other) => format!(
+            "{other} exists: set `apiVersion: apps/v1` and `kind: {}` in scaleTargetRef to scale it",
+            other.kind
+        ),
         None => "correct the name, unless it is on its way".into(),
     };
-    findings.push(missing::object(&RULE, case, reference, "", ", so there is nothing to scale yet", help));
+    findings.push(missing::object(
+        &RULE,
+        case,
+        reference,
+        "",
+        ", so there is nothing to scale yet",
+        help,
+    ));
 }

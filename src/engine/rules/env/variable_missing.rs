@@ -47,67 +47,151 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     for trigger in &case.triggers {
-        for (name, supply) in trigger.env.iter().filter(|(_, supply)| supply.gap().is_some()) {
+        for (name, supply) in trigger
+            .env
+            .iter()
+            .filter(|(_, supply)| supply.gap().is_some())
+        {
             // Another rule says so if the scaler never looks at this key.
-            if trigger.scaler.is_none_or(|scaler| scaler.open || scaler.reads(Source::Env, name, case.keda.version)) {
+            if trigger.scaler.is_none_or(|scaler| {
+                scaler.open || scaler.reads(Source::Env, name, case.keda.version)
+            }) {
                 let path = trigger.metadata_path(format!("{name}FromEnv"));
-                findings.extend(report(case, supply, path, trigger.needs(Source::Env, name), None));
+                findings.extend(report(
+                    case,
+                    supply,
+                    path,
+                    trigger.needs(Source::Env, name),
+                    None,
+                ));
             }
         }
     }
     for used in &case.authentications {
         for supply in used.parameters().filter(|supply| supply.gap().is_some()) {
             let needy = case.needing(used, &supply.name);
-            let path = needy.map_or_else(|| used.path(FieldPath::default()), |trigger| trigger.path().fields("authenticationRef"));
-            findings.extend(report(case, supply, path, needy.is_some(), Some(used.key())));
+            let path = needy.map_or_else(
+                || used.path(FieldPath::default()),
+                |trigger| trigger.path().fields("authenticationRef"),
+            );
+            findings.extend(report(
+                case,
+                supply,
+                path,
+                needy.is_some(),
+                Some(used.key()),
+            ));
         }
     }
 }
 
-fn report(case: &Case, supply: &Supply, path: FieldPath, needed: bool, authentication: Option<&Key>) -> Option<Finding> {
-    let Gap::Variable { variable, container, why } = supply.gap()? else { return None };
+fn report(
+    case: &Case,
+    supply: &Supply,
+    path: FieldPath,
+    needed: bool,
+    authentication: Option<&Key>,
+) -> Option<Finding> {
+    let Gap::Variable {
+        variable,
+        container,
+        why,
+    } = supply.gap()?
+    else {
+        return None;
+    };
     let pods = case.pods_title();
     let place = format!("container {} of {pods}", quoted(container));
     let (problem, help) = match why {
         Unset::Hidden(_) => return None,
         Unset::Blank if !needed => return None,
         Unset::Blank => (format!("is blank in {place}"), "give it a value".into()),
-        Unset::Undefined => (format!("is not in the env of {place}"), "add it to the container's `env`, or name a variable that is there".into()),
-        Unset::Downward => (format!("comes from a fieldRef in {place}, which KEDA skips"), "give it a literal value, or take it from a Secret or ConfigMap".into()),
+        Unset::Undefined => (
+            format!("is not in the env of {place}"),
+            "add it to the container's `env`, or name a variable that is there".into(),
+        ),
+        Unset::Downward => (
+            format!("comes from a fieldRef in {place}, which KEDA skips"),
+            "give it a literal value, or take it from a Secret or ConfigMap".into(),
+        ),
         Unset::PrefixIgnored => (
-            format!("could get its name only from envFrom.prefix in {place}, which KEDA {} ignores", case.keda.version),
+            format!(
+                "could get its name only from envFrom.prefix in {place}, which KEDA {} ignores",
+                case.keda.version
+            ),
             "name the key without the prefix, or upgrade to KEDA 2.18".into(),
         ),
         Unset::SourceAbsent(source) => (
             format!("is not in the env of {place}, whose optional {source} does not exist"),
             format!("create {source} with it, or add it to the container's `env`"),
         ),
-        Unset::NoSuchContainer => (format!("is sought in {place}, and there is no such container"), "correct `containerName` in the authentication".into()),
+        Unset::NoSuchContainer => (
+            format!("is sought in {place}, and there is no such container"),
+            "correct `containerName` in the authentication".into(),
+        ),
         Unset::NoContainers => (
-            format!("cannot be resolved: {pods} has no containers under spec.template, and KEDA looks nowhere else"),
-            "give the value in the trigger's metadata, or from a Secret through an authentication".into(),
+            format!(
+                "cannot be resolved: {pods} has no containers under spec.template, and KEDA looks nowhere else"
+            ),
+            "give the value in the trigger's metadata, or from a Secret through an authentication"
+                .into(),
         ),
     };
-    let reader = authentication.map(|key| format!(", which {key} reads,")).unwrap_or_default();
-    let effect = if needed { format!(", so the scaler does not get {}, which it needs", quoted(&supply.name)) } else { String::new() };
-    let message = format!("the variable {}{reader} {problem}{effect}", quoted(variable));
+    let reader = authentication
+        .map(|key| format!(", which {key} reads,"))
+        .unwrap_or_default();
+    let effect = if needed {
+        format!(
+            ", so the scaler does not get {}, which it needs",
+            quoted(&supply.name)
+        )
+    } else {
+        String::new()
+    };
+    let message = format!(
+        "the variable {}{reader} {problem}{effect}",
+        quoted(variable)
+    );
 
     let evidence = match why {
         Unset::SourceAbsent(source) => Some(source.clone()),
-        _ => case.target_key().or_else(|| authentication.cloned()).or_else(|| first_source(case, container)),
+        _ => case
+            .target_key()
+            .or_else(|| authentication.cloned())
+            .or_else(|| first_source(case, container)),
     };
-    let finding = RULE.finding(path, message, help).about(format_args!("{}/{variable}/{needed}", supply.name));
+    let finding = RULE
+        .finding(path, message, help)
+        .about(format_args!("{}/{variable}/{needed}", supply.name));
     let finding = finding.resting_on(evidence).warning_if(!needed);
-    let defined = case.pod_template().and_then(|template| template.container(Some(container)));
-    let near = nearest(variable, defined.iter().flat_map(|container| &container.env).map(|(name, _)| name));
-    Some(match near.filter(|_| matches!(why, Unset::Undefined | Unset::SourceAbsent(_))) {
-        Some(near) => finding.with_lead(format_args!("did you mean {}?", quoted(near))),
-        None => finding,
-    })
+    let defined = case
+        .pod_template()
+        .and_then(|template| template.container(Some(container)));
+    let near = nearest(
+        variable,
+        defined
+            .iter()
+            .flat_map(|container| &container.env)
+            .map(|(name, _)| name),
+    );
+    Some(
+        match near.filter(|_| matches!(why, Unset::Undefined | Unset::SourceAbsent(_))) {
+            Some(near) => finding.with_lead(format_args!("did you mean {}?", quoted(near))),
+            None => finding,
+        },
+    )
 }
 
 /// A ScaledJob holds its own pod template, but a source in `envFrom` may yet gain the key.
 fn first_source(case: &Case, container: &Text) -> Option<Key> {
-    let (_, source) = case.pod_template()?.container(Some(container))?.env_from.first()?;
-    Some(Key::new(source.kind(), case.object.key.namespace.clone(), source.name.clone()))
+    let (_, source) = case
+        .pod_template()?
+        .container(Some(container))?
+        .env_from
+        .first()?;
+    Some(Key::new(
+        source.kind(),
+        case.object.key.namespace.clone(),
+        source.name.clone(),
+    ))
 }
