@@ -1,0 +1,66 @@
+//! What every end-to-end test stands on.
+//!
+//! A control plane costs seconds of CPU, so a test that needs only a namespace calls [`shared`]:
+//!
+//! ```ignore
+//! let namespace = shared().cluster.namespace();
+//! namespace.apply(BROKEN).denied().says("did you mean");
+//! ```
+//!
+//! A test that changes flags, RBAC or the API server starts a [`Cluster`] of its own.
+#![allow(dead_code)]
+
+mod balancer;
+mod cluster;
+mod control_plane;
+pub mod http;
+pub mod pki;
+mod process;
+mod replica;
+mod tool;
+mod traffic;
+
+use std::{
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+#[allow(unused_imports)]
+pub use self::{
+    cluster::{Cluster, Namespace, WEBHOOKS},
+    process::{free_address, scratch},
+    replica::{HOST, Replica},
+    tool::{Outcome, Tool},
+    traffic::while_repeating,
+};
+
+/// The repository's root, which is every tool's working directory.
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Long enough for a loaded machine. Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Shared {
+    pub cluster: Cluster,
+    pub replica: Replica,
+}
+
+/// One cluster with one replica on default flags, for tests that keep to their own namespace.
+pub fn shared() -> &'static Shared {
+    static SHARED: LazyLock<Shared> = LazyLock::new(|| {
+        let cluster = Cluster::start();
+        let replica = cluster.serve(&[]);
+        Shared { cluster, replica }
+    });
+    &SHARED
+}
+
+/// Waits until `condition` holds.
+#[track_caller]
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !condition() {
+        assert!(Instant::now() < deadline, "timed out waiting until {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}

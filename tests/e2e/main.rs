@@ -1,0 +1,6 @@
+//! The real binary behind a real kube-apiserver and etcd, driven with real kubectl and helm.
+#![cfg(unix)]
+
+mod harness;
+
+mod certificates;
