@@ -39,6 +39,8 @@ enum Shape {
     Unread,
     /// The other fields describe it without the whitespace around it.
     Padded,
+    /// Padded, with a line break at an end, as `echo | base64` leaves.
+    Broken,
     Plain,
 }
 
@@ -59,10 +61,13 @@ impl Digest {
         if bytes.len() > LONGEST {
             return only(Shape::Unread);
         }
-        match str::from_utf8(bytes).map(|text| (text.trim(), text.len())) {
+        match str::from_utf8(bytes).map(|whole| (whole.trim(), whole)) {
             Err(_) => only(Shape::Unread),
             Ok(("", _)) => only(Shape::Whitespace),
-            Ok((text, length)) if text.len() < length => Self::of_text(text, Shape::Padded),
+            Ok((text, whole)) if syntax::has_stray_newline(whole) => {
+                Self::of_text(text, Shape::Broken)
+            }
+            Ok((text, whole)) if text.len() < whole.len() => Self::of_text(text, Shape::Padded),
             Ok((text, _)) => Self::of_text(text, Shape::Plain),
         }
     }
@@ -105,7 +110,11 @@ impl Digest {
 
     /// Whether the methods below describe the value, for a parser that `trims` or does not.
     pub(super) fn is_legible(&self, trims: bool) -> bool {
-        self.shape == Shape::Plain || (trims && self.shape == Shape::Padded)
+        self.shape == Shape::Plain || (trims && matches!(self.shape, Shape::Padded | Shape::Broken))
+    }
+
+    pub(super) fn has_stray_newline(&self) -> bool {
+        self.shape == Shape::Broken
     }
 
     pub(super) fn parses_as(&self, syntax: Syntax) -> Option<bool> {

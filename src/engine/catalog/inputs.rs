@@ -30,6 +30,20 @@ pub struct Place {
 }
 
 impl Place {
+    /// What a user writes, in metadata or as an authentication's `parameter`.
+    pub fn key(self) -> String {
+        let suffix = if self.source == Source::Env {
+            "FromEnv"
+        } else {
+            ""
+        };
+        [self.name, suffix].concat()
+    }
+
+    pub fn metadata_key(self) -> Option<String> {
+        (self.source != Source::Auth).then(|| self.key())
+    }
+
     /// For a family of keys such as `query.*`, what they start with.
     pub fn prefix(self) -> Option<Name> {
         self.name.strip_suffix('*')
@@ -40,15 +54,6 @@ impl Place {
             && self
                 .prefix()
                 .map_or(self.name == name, |prefix| name.starts_with(prefix))
-    }
-
-    /// The key that stands for this place in a trigger's `metadata`.
-    pub fn metadata_key(self) -> Option<String> {
-        match self.source {
-            Source::Metadata => Some(self.name.to_owned()),
-            Source::Env => Some(format!("{}FromEnv", self.name)),
-            Source::Auth => None,
-        }
     }
 }
 
@@ -68,8 +73,8 @@ pub enum Value<'a> {
 /// A resolved trigger.
 pub trait Inputs {
     fn value(&self, source: Source, name: &str) -> Value<'_>;
-    /// Whether any key of metadata starts with `prefix`.
-    fn has_metadata_under(&self, prefix: &str) -> bool;
+    /// The least value, so an empty one if there is any, of the keys that start with `prefix`.
+    fn metadata_under(&self, prefix: &str) -> Option<&str>;
     /// The `podIdentity` provider: `"none"` without one, `None` if unknown.
     fn identity(&self) -> Option<&str>;
     /// The trigger's `metricType`, if it has one.

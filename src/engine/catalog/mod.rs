@@ -1,23 +1,28 @@
 //! What each scaler accepts, by KEDA version. `docs/catalog.md` describes the data.
 
+mod describe;
 mod digest;
 mod expression;
+mod fault;
 mod inputs;
 mod judge;
 mod load;
 mod scaler;
+mod schema;
 mod span;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
+mod wording;
 
 use std::sync::LazyLock;
 
 pub use digest::Digest;
+pub use fault::{Cause, Fault, Flaw};
 pub use inputs::{Inputs, Place, Read, Source, Value};
-pub use judge::{Cause, Fault, Flaw};
 pub use scaler::{Condition, Parameter, Retired, Rewrite, Scaler, Verdict};
+pub use schema::Schema;
 use vocabulary::Vocabulary;
 
 /// A string from the catalog's files.

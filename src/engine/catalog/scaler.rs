@@ -3,7 +3,7 @@
 use super::{
     Name, Place, Source,
     expression::Expr,
-    span::{Span, releases},
+    span::{OLDEST_COVERED, Span, releases},
     syntax::{Parser, Syntax, Type},
 };
 use crate::engine::version::Version;
@@ -16,7 +16,8 @@ pub struct Scaler {
     pub since: Version,
     pub deprecated: Option<Version>,
     pub removed: Option<Version>,
-    pub instead: Option<Name>,
+    /// What to do about its deprecation or removal.
+    pub instead: Name,
     /// The oldest release for which this entry is exact.
     pub exact: Version,
     /// Whether it takes any metadata.
@@ -73,6 +74,10 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    pub fn is_always_required(&self) -> bool {
+        self.required && self.default.is_none() && self.guard.is_none()
+    }
+
     /// Where `version` looks for it, in order.
     pub fn places(&self, version: Version) -> impl Iterator<Item = Place> + Clone {
         let read = self
@@ -167,6 +172,11 @@ impl Scaler {
         (self.exact..=Version::NEWEST).contains(&version)
     }
 
+    /// The releases that have it, of those that the catalog covers in full.
+    pub fn covered_releases(&self) -> impl Iterator<Item = Version> {
+        releases().filter(|&release| release >= OLDEST_COVERED && self.exists_in(release))
+    }
+
     /// The values that the trigger's `metricType` may have; any, if empty.
     pub fn metric_types(&self, version: Version) -> &[Name] {
         self.metric_types.at(version)
@@ -187,21 +197,13 @@ impl Scaler {
     }
 
     pub fn reads(&self, source: Source, name: &str, version: Version) -> bool {
-        self.reader(source, name, version).is_some()
+        (self.open && source != Source::Auth) || self.reader(source, name, version).is_some()
     }
 
     /// The releases that read this key, oldest first.
     pub fn releases_reading(&self, source: Source, name: &str) -> impl Iterator<Item = Version> {
         releases()
             .filter(move |&release| self.exists_in(release) && self.reads(source, name, release))
-    }
-
-    /// Whether any release takes a key of this name as a credential.
-    pub fn is_credential(&self, name: &str) -> bool {
-        let credentials = self.forms().filter(|parameter| parameter.credential);
-        credentials
-            .flat_map(|parameter| &parameter.places)
-            .any(|(place, _)| place.name == name)
     }
 
     /// The metadata keys that hold a network address.
@@ -228,6 +230,12 @@ impl Scaler {
             .subjects
             .iter()
             .filter_map(move |&slot| self.form(slot, version))
+    }
+
+    pub(super) fn conditions(&self, version: Version) -> impl Iterator<Item = &Condition> {
+        self.conditions
+            .iter()
+            .filter(move |condition| condition.span.contains(version))
     }
 
     pub(super) fn form(&self, slot: usize, version: Version) -> Option<&Parameter> {

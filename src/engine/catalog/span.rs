@@ -2,6 +2,9 @@
 
 use crate::engine::version::Version;
 
+/// Of older releases the catalog knows only what they added and retired.
+pub const OLDEST_COVERED: Version = Version::v2(12);
+
 /// Every release that the catalog knows, oldest first.
 pub fn releases() -> impl Iterator<Item = Version> {
     (0..)

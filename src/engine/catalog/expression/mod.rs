@@ -17,6 +17,7 @@ pub enum Expr {
     Not(Box<Expr>),
     Given(usize),
     Written(Name),
+    Newline(usize),
     Formula,
     Before(Version),
     OneOf(Text, Box<[Name]>),

@@ -96,6 +96,7 @@ impl Parser<'_> {
         let argument = self.tokens.word()?;
         let test = match function {
             "written" => Expr::Written(argument),
+            "newline" => Expr::Newline(self.scope.slot(argument)?),
             "before" => Expr::Before(
                 argument
                     .parse()

@@ -30,6 +30,7 @@ impl Judge<'_> {
             Expr::Formula | Expr::Before(_) | Expr::OneOf(Text::MetricType, _) => Vec::new(),
             Expr::OneOf(Text::Identity, _) => vec![Read::Identity],
             Expr::OneOf(Text::Value(slot) | Text::Scheme(slot), _)
+            | Expr::Newline(slot)
             | Expr::Has(slot, _)
             | Expr::Matches(slot, _)
             | Expr::Is(slot, _) => value_of(slot),

@@ -7,48 +7,17 @@ mod truth;
 use reading::Reading;
 
 use super::{
-    Condition, Inputs, Parameter, Place, Read, Retired, Rewrite, Scaler, Source, Value, Verdict,
-    syntax::Parser,
+    Cause, Condition, Fault, Inputs, Parameter, Read, Retired, Rewrite, Scaler, Source, Value,
+    Verdict, syntax::Parser,
 };
 use crate::engine::version::Version;
 
-/// Something that KEDA would refuse, has retired, or would not do as meant.
-#[derive(Debug)]
-pub struct Fault {
-    pub cause: Cause,
-    /// Everything that the fault depends on, and no more.
-    pub reads: Vec<Read>,
-    /// The places found without a value, where one would have helped.
-    pub wanted: Vec<Read>,
-    /// Whether the catalog is exact for this version.
-    pub certain: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Cause {
-    /// A parameter is required, always or by a condition.
-    Missing(&'static Parameter, Option<&'static Condition>),
-    Invalid(&'static Parameter, Place, Flaw),
-    /// A condition holds. The place is where its subject was given.
-    Condition(&'static Condition, Option<Place>),
-    /// With the edit that replaces the key, if one is safe for this trigger.
-    Retired(&'static Retired, Option<&'static Rewrite>),
-    MetricType,
-}
-
-/// What is wrong with a value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Flaw {
-    /// It is not what this describes.
-    Malformed(&'static str),
-    NotAllowed,
-    Exclusive,
-    OutOfBounds,
-}
-
 impl Scaler {
-    /// The faults of a trigger of this type, which `version` is taken to have.
+    /// The faults of a trigger of this type, if `version` has the scaler.
     pub fn judge(&'static self, inputs: &dyn Inputs, version: Version) -> Vec<Fault> {
+        if !self.exists_in(version) {
+            return Vec::new();
+        }
         let judge = Judge {
             scaler: self,
             inputs,
@@ -65,8 +34,8 @@ impl Scaler {
             self.parameters(version)
                 .filter_map(|parameter| judge.parameter(parameter)),
         );
-        for condition in &self.conditions {
-            if condition.span.contains(version) && judge.truth(&condition.when) == Some(true) {
+        for condition in self.conditions(version) {
+            if judge.truth(&condition.when) == Some(true) {
                 judge.condition(condition, &mut faults);
             }
         }

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Flaw, Judge};
+use super::Judge;
 use crate::engine::catalog::{
-    Digest, Parameter, Place, Source, Value,
+    Digest, Flaw, Parameter, Place, Source, Value,
     syntax::{Parser, Syntax},
 };
 
@@ -14,6 +14,8 @@ pub enum Reading<'a> {
     Missing,
     Text(&'a str),
     Digest(&'a Digest),
+    /// With whitespace around it, which the parser keeps.
+    Padded(&'a Digest),
     Opaque,
     Unknown,
 }
@@ -31,6 +33,7 @@ impl Reading<'_> {
         match self {
             Self::Text(text) => Some(syntax.accepts(text)),
             Self::Digest(digest) => digest.parses_as(syntax),
+            Self::Padded(_) if syntax.is_numeric() => Some(false),
             _ => None,
         }
     }
@@ -80,6 +83,7 @@ impl Reading<'_> {
     pub fn is_one_of(self, words: &[&str], ignore_case: bool) -> Option<bool> {
         match self {
             Self::Text(text) => Some(is_among(text, words, ignore_case)),
+            Self::Padded(_) => Some(false),
             // A digest keeps no list whole.
             Self::Digest(_) if words.iter().any(|word| word.contains(',')) => None,
             Self::Digest(digest) => Some(
@@ -118,14 +122,14 @@ impl<'a> Judge<'a> {
     }
 
     fn held(&self, place: Place, parser: Parser) -> Reading<'a> {
-        if let Some(prefix) = place.prefix() {
-            return if self.inputs.has_metadata_under(prefix) {
-                Reading::Opaque
-            } else {
-                Reading::Missing
-            };
-        }
-        let text = match self.inputs.value(place.source, place.name) {
+        let value = match place.prefix() {
+            Some(prefix) => self
+                .inputs
+                .metadata_under(prefix)
+                .map_or(Value::Missing, Value::Text),
+            None => self.inputs.value(place.source, place.name),
+        };
+        let text = match value {
             Value::Missing => return Reading::Missing,
             Value::Unknown => return Reading::Unknown,
             Value::Text(text) if parser.trims() => text.trim(),
@@ -136,6 +140,7 @@ impl<'a> Judge<'a> {
             Value::Digest(digest) if digest.is_legible(parser.trims()) => {
                 return Reading::Digest(digest);
             }
+            Value::Digest(digest) if digest.is_legible(true) => return Reading::Padded(digest),
             Value::Digest(_) | Value::Opaque => return Reading::Opaque,
         };
         if text.is_empty() && !parser.takes_empty() {

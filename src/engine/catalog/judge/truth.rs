@@ -25,6 +25,12 @@ impl<'a> Judge<'a> {
                 Value::Unknown => None,
                 value => Some(value != Value::Missing),
             },
+            Expr::Newline(slot) => match self.text(slot) {
+                Reading::Text(text) => Some(syntax::has_stray_newline(text)),
+                Reading::Padded(digest) => Some(digest.has_stray_newline()),
+                Reading::Digest(_) => Some(false),
+                _ => None,
+            },
             Expr::Formula => Some(self.inputs.feeds_formula()),
             Expr::Before(version) => Some(self.version < version),
             Expr::OneOf(text, ref options) => self.is_one_of(text, options),

@@ -9,10 +9,13 @@ use std::collections::BTreeMap;
 use format::{File, Older, Short, names};
 use parameters::Slots;
 
-use super::{Catalog, Name, Scaler, Vocabulary, scaler::History, span::Span, syntax::Parser};
-use crate::engine::version::Version;
+use super::{
+    Catalog, Name, Scaler, Vocabulary,
+    scaler::History,
+    span::{OLDEST_COVERED, Span},
+    syntax::Parser,
+};
 
-const OLDEST_EXACT: Version = Version::v2(12);
 const USUAL_METRIC_TYPES: [Name; 2] = ["AverageValue", "Value"];
 /// Deeper than this, a fragment must be including itself.
 const DEEPEST_INCLUDE: usize = 8;
@@ -132,6 +135,9 @@ where
 
 fn scaler(name: Name, text: &str, fragments: &Fragments) -> Result<Scaler, String> {
     let file = read(text)?;
+    if file.deprecated.or(file.removed).is_some() != file.instead.is_some() {
+        return Err("`instead` goes with `deprecated` or `removed`".into());
+    }
     let mut parts = Vec::new();
     Part {
         file: &file,
@@ -165,8 +171,8 @@ fn scaler(name: Name, text: &str, fragments: &Fragments) -> Result<Scaler, Strin
         since: file.since.unwrap_or(Span::ALL.since),
         deprecated: file.deprecated,
         removed: file.removed,
-        instead: file.instead.map(|instead| instead.0),
-        exact: file.exact.unwrap_or(OLDEST_EXACT),
+        instead: file.instead.map_or("", |instead| instead.0),
+        exact: file.exact.unwrap_or(OLDEST_COVERED),
         open: file.open,
         retired,
         legacy: merged(&parts, |file| &file.legacy)

@@ -71,14 +71,7 @@ pub enum Type {
 
 impl Type {
     pub fn is_numeric(self) -> bool {
-        matches!(
-            self.syntax(Parser::Typed, Version::NEWEST),
-            Syntax::Int { .. }
-                | Syntax::Float { .. }
-                | Syntax::Bool { .. }
-                | Syntax::Duration
-                | Syntax::GoDuration
-        )
+        self.syntax(Parser::Typed, Version::NEWEST).is_numeric()
     }
 
     pub fn syntax(self, parser: Parser, version: Version) -> Syntax {
@@ -203,6 +196,18 @@ impl Syntax {
         Self::HostPort,
     ];
 
+    /// Whether [`Self::number`] gives its meaning.
+    pub fn is_numeric(self) -> bool {
+        matches!(
+            self,
+            Self::Int { .. }
+                | Self::Float { .. }
+                | Self::Bool { .. }
+                | Self::Duration
+                | Self::GoDuration
+        )
+    }
+
     pub fn accepts(self, text: &str) -> bool {
         match self {
             Self::Any => true,
@@ -275,6 +280,10 @@ impl Syntax {
             Self::KafkaVersion => "a Kafka version such as `2.8.0`",
         }
     }
+}
+
+pub fn has_stray_newline(text: &str) -> bool {
+    text.starts_with(['\n', '\r']) || text.ends_with(['\n', '\r'])
 }
 
 fn is_digits(text: &str) -> bool {

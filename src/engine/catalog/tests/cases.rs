@@ -108,31 +108,23 @@ impl Case {
     }
 
     pub fn trigger(&self) -> Trigger {
-        let given = |values: &Values| -> Vec<(String, String)> {
-            values
-                .iter()
-                .filter_map(|(key, value)| Some((key.clone(), value.clone()?)))
-                .collect()
-        };
         let mut trigger = Trigger {
             identity: Some(self.identity.clone().unwrap_or_else(|| "none".into())),
             metric_type: self.metric_type.clone().filter(|given| !given.is_empty()),
             formula: self.formula.unwrap_or_default(),
             ..Trigger::default()
         };
-        for (source, values) in [(Source::Env, &self.env), (Source::Auth, &self.auth)] {
-            for (name, value) in given(values) {
-                if source == Source::Env {
-                    trigger
-                        .metadata
-                        .insert(format!("{name}FromEnv"), "VARIABLE".into());
+        for (source, values) in [
+            (Source::Env, &self.env),
+            (Source::Auth, &self.auth),
+            (Source::Metadata, &self.metadata),
+        ] {
+            for (name, value) in values {
+                if let Some(value) = value {
+                    trigger.give(source, name, value);
                 }
-                trigger
-                    .secrets
-                    .insert((source, name), Digest::of(value.as_bytes()));
             }
         }
-        trigger.metadata.extend(given(&self.metadata));
         trigger
     }
 }
@@ -140,12 +132,31 @@ impl Case {
 #[derive(Clone, Default)]
 pub struct Trigger {
     pub metadata: BTreeMap<String, String>,
-    pub secrets: BTreeMap<(Source, String), Digest>,
+    pub secrets: BTreeMap<(Source, String), (String, Digest)>,
+    /// Whether secrets are seen as text rather than through their digests.
+    pub legible: bool,
     /// The sources that cannot be read.
     pub unknown: Vec<Source>,
     pub identity: Option<String>,
     pub metric_type: Option<String>,
     pub formula: bool,
+}
+
+impl Trigger {
+    pub fn give(&mut self, source: Source, name: &str, value: &str) {
+        match source {
+            Source::Metadata => {
+                self.metadata.insert(name.into(), value.into());
+                return;
+            }
+            Source::Env => self.give(Source::Metadata, &format!("{name}FromEnv"), "VARIABLE"),
+            Source::Auth => {}
+        }
+        self.secrets.insert(
+            (source, name.into()),
+            (value.into(), Digest::of(value.as_bytes())),
+        );
+    }
 }
 
 impl Inputs for Trigger {
@@ -156,15 +167,20 @@ impl Inputs for Trigger {
                 .metadata
                 .get(name)
                 .map_or(Value::Missing, |text| Value::Text(text)),
-            _ => self
-                .secrets
-                .get(&(source, name.to_owned()))
-                .map_or(Value::Missing, Value::Digest),
+            _ => match self.secrets.get(&(source, name.to_owned())) {
+                Some((text, _)) if self.legible => Value::Text(text),
+                Some((_, digest)) => Value::Digest(digest),
+                None => Value::Missing,
+            },
         }
     }
 
-    fn has_metadata_under(&self, prefix: &str) -> bool {
-        self.metadata.keys().any(|key| key.starts_with(prefix))
+    fn metadata_under(&self, prefix: &str) -> Option<&str> {
+        let family = self
+            .metadata
+            .iter()
+            .filter(|(key, _)| key.starts_with(prefix));
+        family.map(|(_, value)| value.as_str()).min()
     }
 
     fn identity(&self) -> Option<&str> {
