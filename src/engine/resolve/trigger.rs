@@ -3,6 +3,7 @@
 use super::{UsedAuthentication, env::Pods, sources::Resolver};
 use crate::engine::{
     catalog::{self, Digest, Fault, Inputs, Read, Scaler, Source, Value},
+    installation::Installation,
     model::{self, Entries, FieldPath, Key, Scaled, Text},
 };
 
@@ -133,11 +134,7 @@ impl Resolver<'_> {
             target: pods.target().cloned(),
             feeds_formula: scaled.modifiers().is_some(),
         };
-        for fault in trigger
-            .scaler
-            .map(|scaler| scaler.judge(&trigger, self.keda.version))
-            .unwrap_or_default()
-        {
+        for fault in trigger.judge(self.keda) {
             let gaps = trigger.gaps_behind(&fault);
             if gaps.is_empty() {
                 trigger.faults.push(fault);
@@ -193,6 +190,23 @@ impl Trigger<'_> {
             },
             Read::Identity => self.reference.clone(),
         })
+    }
+
+    fn judge(&self, keda: &Installation) -> Vec<Fault> {
+        let Some(scaler) = self.scaler else {
+            return Vec::new();
+        };
+        let mut faults = scaler.judge(self, keda.version);
+        // Of a KEDA whose version cannot be read, only what every release refuses is certain.
+        if !keda.version_is_certain && !faults.is_empty() {
+            for release in scaler.covered_releases() {
+                let others = scaler.judge(self, release);
+                for fault in &mut faults {
+                    fault.certain &= others.iter().any(|other| other.cause.is_like(fault.cause));
+                }
+            }
+        }
+        faults
     }
 
     /// The places that a fault wanted a value from, and where the user did try to put one.
@@ -253,8 +267,13 @@ impl Inputs for Trigger<'_> {
         }
     }
 
-    fn has_metadata_under(&self, prefix: &str) -> bool {
-        self.spec.metadata.keys().any(|key| key.starts_with(prefix))
+    fn metadata_under(&self, prefix: &str) -> Option<&str> {
+        let family = self
+            .spec
+            .metadata
+            .iter()
+            .filter(|(key, _)| key.starts_with(prefix));
+        family.map(|(_, value)| value.as_str()).min()
     }
 
     fn identity(&self) -> Option<&str> {

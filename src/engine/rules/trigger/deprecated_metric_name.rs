@@ -1,0 +1,74 @@
+use super::served;
+use crate::engine::{
+    catalog::Source,
+    finding::{Edit, Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+    version::Version,
+};
+
+pub static RULE: Rule = Rule {
+    id: "deprecated-metric-name",
+    severity: Severity::Error,
+    summary: "A trigger has `metricName`, which only named its metric",
+    explanation: "KEDA deprecated it in 2.10 and has ignored it since 2.12; the trigger's `name` \
+        identifies it instead. It is left alone where the scaler really reads it, as \
+        `aws-cloudwatch` and `azure-monitor` do, and in `external` triggers. `scaleguard fix` \
+        removes it.",
+    example: Example(
+        r#"
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: prometheus
+       metadata:
+         serverAddress: http://prometheus.monitoring:9090
+         query: sum(jobs_waiting)
+         threshold: "100"
+-        metricName: jobs_waiting
+"#,
+    ),
+    check: Some(check),
+};
+
+pub const METRIC_NAME: &str = "metricName";
+const DEPRECATED: Version = Version::v2(10);
+const REMOVED: Version = Version::v2(12);
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let version = case.keda.version;
+    if version < DEPRECATED {
+        return;
+    }
+    for (trigger, scaler) in served(case) {
+        if trigger.spec.metadata.get(METRIC_NAME).is_none()
+            || scaler.reads(Source::Metadata, METRIC_NAME, version)
+        {
+            continue;
+        }
+        let message = if version < REMOVED {
+            format!("`metricName` is deprecated since KEDA {DEPRECATED}, and {REMOVED} removes it")
+        } else {
+            format!("`metricName` was removed in KEDA {REMOVED}, and {version} ignores it")
+        };
+        let path = trigger.metadata_path(METRIC_NAME);
+        let edit = case
+            .keda
+            .version_is_certain
+            .then(|| Edit::Remove(path.clone()));
+        let finding = RULE.finding(
+            path,
+            message,
+            "remove it; to name the trigger, set `name` beside `type`",
+        );
+        findings.push(
+            finding
+                .about(scaler.name)
+                .doubtful_if(!case.keda.version_is_certain)
+                .with_edits(edit),
+        );
+    }
+}

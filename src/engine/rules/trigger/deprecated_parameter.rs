@@ -1,0 +1,46 @@
+use super::faults;
+use crate::engine::{
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "deprecated-parameter",
+    severity: Severity::Error,
+    summary: "A trigger has a parameter that KEDA has deprecated",
+    explanation: "It still works, and so does its replacement. Changing it now keeps the next upgrade of \
+        KEDA from breaking the trigger. `scaleguard fix` makes the change where it cannot alter \
+        how the workload scales.",
+    example: Example(
+        r#"
+ # KEDA 2.17
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   minReplicaCount: 1
+   triggers:
+     - type: cpu
++      metricType: Utilization
+       metadata:
+-        type: Utilization
+         value: "60"
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    findings.extend(faults::retired(&RULE, case, false, |retired, title| {
+        let end = retired
+            .removed
+            .map(|removed| format!(", and {removed} removes it"))
+            .unwrap_or_default();
+        Some(format!(
+            "{title} is deprecated since KEDA {}{end}",
+            retired.deprecated?
+        ))
+    }));
+}

@@ -1,0 +1,151 @@
+//! Turns the catalog's faults into findings.
+
+use super::served;
+use crate::engine::{
+    catalog::{Cause, Condition, Fault, Place, Retired, Rewrite, Scaler, Source, Verdict},
+    finding::{Edit, Finding},
+    model::FieldPath,
+    resolve::{Case, Trigger},
+    rules::Rule,
+};
+
+/// A fault, with the trigger that has it.
+#[derive(Clone, Copy)]
+pub struct Found<'c> {
+    pub case: &'c Case<'c>,
+    pub trigger: &'c Trigger<'c>,
+    pub scaler: &'static Scaler,
+    pub fault: &'c Fault,
+}
+
+pub fn all<'c>(case: &'c Case) -> impl Iterator<Item = Found<'c>> {
+    served(case).flat_map(move |(trigger, scaler)| {
+        trigger.faults.iter().map(move |fault| Found {
+            case,
+            trigger,
+            scaler,
+            fault,
+        })
+    })
+}
+
+/// A finding for each condition with this verdict that holds, in the catalog's own words.
+pub fn conditions(
+    rule: &'static Rule,
+    case: &Case,
+    verdict: Verdict,
+) -> impl Iterator<Item = Finding> {
+    all(case).filter_map(move |found| match found.fault.cause {
+        Cause::Condition(condition, place) if condition.verdict == verdict => {
+            Some(found.condition(rule, condition, place))
+        }
+        _ => None,
+    })
+}
+
+/// A finding for each retired key that is `removed` by now, or else only deprecated.
+pub fn retired(
+    rule: &'static Rule,
+    case: &Case,
+    removed: bool,
+    message: impl Fn(&Retired, &str) -> Option<String>,
+) -> impl Iterator<Item = Finding> {
+    all(case).filter_map(move |found| {
+        let Cause::Retired(retired, rewrite) = found.fault.cause else {
+            return None;
+        };
+        if retired.is_removed(case.keda.version) != removed {
+            return None;
+        }
+        let path = found.path(retired.place);
+        let edits = rewrite
+            .filter(|_| case.keda.version_is_certain)
+            .map(|rewrite| found.edits(&path, rewrite));
+        let finding = found.finding(
+            rule,
+            path,
+            message(retired, &found.title(retired.place))?,
+            retired.instead,
+        );
+        Some(
+            finding
+                .doubtful_if(!case.keda.version_is_certain)
+                .with_edits(edits.unwrap_or_default()),
+        )
+    })
+}
+
+impl Found<'_> {
+    pub fn finding(
+        self,
+        rule: &'static Rule,
+        path: FieldPath,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Finding {
+        rule.finding(path, message, help)
+            .about(format_args!(
+                "{} {}",
+                self.scaler.name,
+                self.fault.cause.subject()
+            ))
+            .resting_on(self.trigger.rests_on(&self.fault.reads))
+            .doubtful_if(!self.fault.certain)
+    }
+
+    pub fn condition(
+        self,
+        rule: &'static Rule,
+        condition: &Condition,
+        given: Option<Place>,
+    ) -> Finding {
+        let version = self.case.keda.version;
+        let mut subjects = self.scaler.subjects(condition, version);
+        // Of several choices, none is the one to point at.
+        let only = subjects.next().filter(|_| subjects.next().is_none());
+        let usual = || only?.usual_place(version);
+        let path = match given.or_else(usual) {
+            _ if condition.at_metric_type => self.trigger.path().fields("metricType"),
+            Some(place) if !condition.at_identity => self.path(place),
+            None if !condition.at_identity => self.trigger.path(),
+            _ => self.trigger.path().fields("authenticationRef"),
+        };
+        self.finding(rule, path, condition.message, condition.help)
+    }
+
+    /// The field of the trigger that leads to a place.
+    pub fn path(self, place: Place) -> FieldPath {
+        match place.metadata_key() {
+            Some(key) => self.trigger.metadata_path(key),
+            None => self.trigger.path().fields("authenticationRef"),
+        }
+    }
+
+    /// How a message names what a place holds.
+    pub fn title(self, place: Place) -> String {
+        match (place.source, &self.trigger.authentication) {
+            (Source::Env, _) => format!("the variable that `{}FromEnv` names", place.name),
+            (Source::Auth, Some(used)) => format!("`{}` from {}", place.name, used.key()),
+            _ => format!("`{}`", place.name),
+        }
+    }
+
+    fn edits(self, from: &FieldPath, rewrite: &Rewrite) -> Vec<Edit> {
+        let moved = match rewrite.to {
+            None => Edit::Remove(from.clone()),
+            Some(Rewrite::METRIC_TYPE) => Edit::Move {
+                from: from.clone(),
+                to: self.trigger.path().fields("metricType"),
+            },
+            Some(key) => Edit::Move {
+                from: from.clone(),
+                to: self.trigger.metadata_path(key),
+            },
+        };
+        let added = rewrite.set.iter().map(|&(key, value)| Edit::Set {
+            path: self.trigger.metadata_path(key),
+            value: value.into(),
+        });
+        [moved].into_iter().chain(added).collect()
+    }
+}

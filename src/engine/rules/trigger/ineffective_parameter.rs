@@ -1,0 +1,49 @@
+use super::faults;
+use crate::engine::{
+    catalog::Verdict,
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "ineffective-parameter",
+    severity: Severity::Warning,
+    summary: "KEDA accepts a trigger that will not do what it says",
+    explanation: "The scaler starts, but ignores a setting or fails each time that it polls. The commonest \
+        case is credentials without `authModes`: KEDA then never sends them.",
+    example: Example(
+        r#"
+ apiVersion: v1
+ kind: Secret
+ metadata: {name: login}
+ stringData: {token: example}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: TriggerAuthentication
+ metadata: {name: login}
+ spec:
+   secretTargetRef:
+     - {parameter: bearerToken, name: login, key: token}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: prometheus
+       metadata:
+         serverAddress: http://prometheus.monitoring:9090
+         query: sum(jobs_waiting)
+         threshold: "100"
++        authModes: bearer
+       authenticationRef: {name: login}
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    findings.extend(faults::conditions(&RULE, case, Verdict::Advice));
+}

@@ -1,0 +1,95 @@
+use super::faults::{self, Found};
+use crate::engine::{
+    catalog::{Cause, Flaw, Parameter, Place, Source, Verdict},
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+    wording::{nearest, quoted},
+};
+
+pub static RULE: Rule = Rule {
+    id: "invalid-parameter",
+    severity: Severity::Error,
+    summary: "A parameter has a value that its scaler refuses",
+    explanation: "KEDA refuses the trigger, and the object does not scale. Values are read as KEDA's Go \
+        code reads them: most numbers as JSON, so `1e+06` is no whole number and `05` is no \
+        number at all. A value from a Secret, a ConfigMap or a variable is judged, but never \
+        shown.",
+    example: Example(
+        r#"
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: prometheus
+       metadata:
+         serverAddress: http://prometheus.monitoring:9090
+         query: sum(jobs_waiting)
+-        threshold: 1k
++        threshold: "1000"
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    for found in faults::all(case) {
+        if let Cause::Invalid(parameter, place, flaw) = found.fault.cause {
+            findings.push(invalid(found, parameter, place, flaw));
+        }
+    }
+    findings.extend(faults::conditions(&RULE, case, Verdict::Invalid));
+}
+
+fn invalid(found: Found, parameter: &Parameter, place: Place, flaw: Flaw) -> Finding {
+    let written = found
+        .trigger
+        .spec
+        .metadata
+        .get(place.name)
+        .filter(|_| place.source == Source::Metadata);
+    let shown = written.filter(|_| parameter.is_safe_to_show());
+    let actual = shown
+        .map(|text| format!(", not {}", quoted(text)))
+        .unwrap_or_default();
+    let message = format!(
+        "{} must {}{actual}",
+        found.title(place),
+        parameter.requirement(flaw)
+    );
+
+    let holder = found.trigger.rests_on([&place.into()]);
+    let help = match (
+        holder,
+        shown.and_then(|text| likely_value(parameter, text.trim(), flaw)),
+    ) {
+        (Some(holder), _) => format!("correct the value in {holder}"),
+        (None, Some(advice)) => advice,
+        (None, None) => match parameter.default {
+            Some(default) if !default.is_empty() => {
+                format!("correct it, or remove it to get `{default}`")
+            }
+            _ => "correct the value".to_owned(),
+        },
+    };
+    found.finding(&RULE, found.path(place), message, help)
+}
+
+fn likely_value(parameter: &Parameter, text: &str, flaw: Flaw) -> Option<String> {
+    match flaw {
+        Flaw::NotAllowed => {
+            nearest(text, &parameter.values).map(|value| format!("write `{value}`"))
+        }
+        // Helm prints a large number from its values with an exponent.
+        Flaw::Malformed(_) if parameter.is_whole_number() => {
+            let number = text
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.fract() == 0.0 && number.abs() <= i32::MAX.into())?;
+            Some(format!("write \"{number}\"")).filter(|_| number.to_string() != text)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,47 @@
+use super::strays::{self, Reason};
+use crate::engine::{
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "legacy-parameter",
+    severity: Severity::Warning,
+    summary: "A parameter has the name that it had in KEDA 1.x",
+    explanation: "KEDA 2 ignores the old name and uses its default. Renaming it brings the value into \
+        effect, which can change how the workload scales, so `scaleguard fix` leaves it alone.",
+    example: Example(
+        r#"
+ apiVersion: keda.sh/v1alpha1
+ kind: TriggerAuthentication
+ metadata: {name: login}
+ spec:
+   podIdentity: {provider: azure-workload}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: azure-servicebus
+       metadata:
+         namespace: shop
+         queueName: jobs
+-        queueLength: "50"
++        messageCount: "50"
+       authenticationRef: {name: login}
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    for stray in strays::in_metadata(case) {
+        if let Reason::Legacy(new) = stray.reason {
+            let message = format!("{} is from KEDA 1.x, and KEDA 2 ignores it", stray.title());
+            findings.push(stray.finding(&RULE, case, message, format!("use `{new}`")));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use super::strays::{self, Reason};
+use crate::engine::{
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "misplaced-parameter",
+    severity: Severity::Warning,
+    summary: "A parameter is given where its scaler does not read it",
+    explanation: "Each parameter has its own sources: the trigger's metadata, a variable through \
+        `<name>FromEnv`, or the authentication. KEDA ignores it anywhere else.",
+    example: Example(
+        r#"
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: redis
+       metadata:
+         address: redis.queues:6379
+         listName: jobs
+-        listLengthFromEnv: BATCH_SIZE
++        listLength: "20"
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    for stray in strays::in_metadata(case) {
+        if let Reason::Misplaced(parameter) = stray.reason {
+            let message = format!(
+                "the {} scaler ignores {} in metadata",
+                stray.scaler.name,
+                stray.title()
+            );
+            findings.push(stray.finding(
+                &RULE,
+                case,
+                message,
+                parameter.how_to_give(case.keda.version),
+            ));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+use super::{
+    faults::{self, Found},
+    strays::{self, Reason, Stray},
+};
+use crate::engine::{
+    catalog::{Cause, Condition, Parameter, Place, Source, Verdict},
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+    wording::{listed, quoted},
+};
+
+pub static RULE: Rule = Rule {
+    id: "missing-parameter",
+    severity: Severity::Error,
+    summary: "A trigger lacks a parameter that its scaler needs",
+    explanation: "KEDA refuses the trigger, and the object does not scale. Each parameter has its own \
+        sources: the trigger's metadata, a variable of the target's container through \
+        `<name>FromEnv`, or the authentication. A blank value counts as missing. Where a key is \
+        misspelt or in the wrong place, the finding points at that key. `scaleguard explain \
+        TYPE` lists a scaler's parameters.",
+    example: Example(
+        r#"
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: prometheus
+       metadata:
+         serverAddress: http://prometheus.monitoring:9090
+         query: sum(jobs_waiting)
+-        treshold: "100"
++        threshold: "100"
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let first = findings.len();
+    for found in faults::all(case) {
+        let finding = match found.fault.cause {
+            Cause::Missing(parameter, condition) => required(found, parameter, condition),
+            Cause::Condition(condition, place) if condition.verdict == Verdict::Missing => {
+                Some(found.condition(&RULE, condition, place))
+            }
+            _ => None,
+        };
+        let Some(finding) = finding.map(|finding| with_cause(found, finding)) else {
+            continue;
+        };
+        // Two conditions may require one parameter.
+        let mut of_trigger = findings
+            .iter()
+            .skip(first)
+            .rev()
+            .take_while(|other| other.path.trigger() == finding.path.trigger());
+        if !of_trigger.any(|other| other.subject == finding.subject) {
+            findings.push(finding);
+        }
+    }
+}
+
+fn required(found: Found, parameter: &Parameter, condition: Option<&Condition>) -> Option<Finding> {
+    let version = found.case.keda.version;
+    let is_written = |place: &Place| {
+        place
+            .metadata_key()
+            .is_some_and(|key| found.trigger.spec.metadata.get(&key).is_some())
+    };
+    let blank = parameter.places(version).find(is_written);
+    let place = blank.or(parameter.usual_place(version))?;
+    let reason = condition
+        .map(|condition| format!(" because {}", condition.message))
+        .unwrap_or_default();
+    let state = match blank.map(|place| place.source) {
+        None => "",
+        Some(Source::Env) => ", and its `FromEnv` names no variable",
+        Some(_) => ", and it is empty",
+    };
+    let message = format!(
+        "the {} scaler needs `{}`{reason}{state}",
+        found.scaler.name, place.name
+    );
+    let help = match condition {
+        Some(condition) if !condition.help.is_empty() => condition.help.to_owned(),
+        _ => parameter.how_to_give(version),
+    };
+    Some(found.finding(&RULE, found.path(place), message, help))
+}
+
+/// Points at the key that was meant to give the value, if there is one.
+fn with_cause(found: Found, mut finding: Finding) -> Finding {
+    let Found {
+        trigger,
+        scaler,
+        fault,
+        ..
+    } = found;
+    let version = found.case.keda.version;
+    let unused: Vec<_> = strays::of_authentication(trigger, scaler, version).collect();
+    let in_metadata: Vec<_> = strays::of_metadata(trigger, scaler, version).collect();
+    let meant: Vec<_> = in_metadata
+        .iter()
+        .chain(&unused)
+        .filter_map(|stray| Some((stray, stray.meant_for(fault, version)?)))
+        .collect();
+    if let Some((stray, _)) = meant.first() {
+        finding.path = stray.path();
+        // Mending the authentication would then do, whatever else the fault read.
+        if let Some(used) = trigger
+            .authentication
+            .as_ref()
+            .filter(|_| stray.source == Source::Auth)
+        {
+            finding.rests_on.get_or_insert_with(|| used.key().clone());
+        }
+        let causes: Vec<_> = meant
+            .iter()
+            .map(|&(stray, place)| cause(stray, place))
+            .collect();
+        return finding.with_lead(causes.join("; "));
+    }
+    match &trigger.authentication {
+        Some(used) if !unused.is_empty() && fault.wants(Source::Auth) => {
+            let names = listed(unused.iter().map(|stray| quoted(stray.key)), "and");
+            finding.with_lead(format_args!(
+                "{} supplies {names}, which this scaler does not read",
+                used.key()
+            ))
+        }
+        _ => finding,
+    }
+}
+
+fn cause(stray: &Stray, place: Place) -> String {
+    let title = stray.title();
+    match stray.reason {
+        Reason::TooNew(release) => format!("{title} is read only from KEDA {release} on"),
+        Reason::Legacy(new) => format!("{title} is KEDA 1.x's name for `{new}`"),
+        Reason::Misplaced(_) => format!("KEDA does not read {title} there"),
+        _ => format!("is {title} meant to be `{}`?", place.key()),
+    }
+}

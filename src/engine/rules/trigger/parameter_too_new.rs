@@ -1,0 +1,44 @@
+use super::strays::{self, Reason};
+use crate::engine::{
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "parameter-too-new",
+    severity: Severity::Warning,
+    summary: "A parameter needs a newer KEDA than the cluster has",
+    explanation: "This KEDA ignores the parameter, and it takes effect on the day that KEDA is upgraded.",
+    example: Example(
+        r#"
+ # KEDA 2.14
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: prometheus
+       metadata:
+         serverAddress: http://prometheus.monitoring:9090
+         query: sum(jobs_waiting)
+         threshold: "100"
+-        timeout: "5000"
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    for stray in strays::in_metadata(case) {
+        if let Reason::TooNew(release) = stray.reason {
+            let message = format!(
+                "{} needs KEDA {release}, and {} ignores it",
+                stray.title(),
+                case.keda.version
+            );
+            findings.push(stray.finding(&RULE, case, message, "upgrade KEDA, or remove it"));
+        }
+    }
+}

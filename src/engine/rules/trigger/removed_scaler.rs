@@ -1,0 +1,46 @@
+use super::known;
+use crate::engine::{
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "removed-scaler",
+    severity: Severity::Error,
+    summary: "A trigger's `type` was removed from KEDA",
+    explanation: "KEDA builds no scaler for any trigger of an object that has one of a type it no longer \
+        knows. The finding names the scaler to move to.",
+    example: Example(
+        "
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+-    - type: stan
+-      metadata: {natsServerMonitoringEndpoint: 'stan.nats:8222', queueGroup: workers, durableName: worker, subject: jobs}
++    - type: nats-jetstream
++      metadata: {natsServerMonitoringEndpoint: 'nats.nats:8222', account: $G, stream: jobs, consumer: worker}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    for (trigger, scaler) in known(case) {
+        if let Some(removed) = scaler
+            .removed
+            .filter(|&removed| removed <= case.keda.version)
+        {
+            let message = format!("the `{}` scaler was removed in KEDA {removed}", scaler.name);
+            let finding = RULE.finding(trigger.path().fields("type"), message, scaler.instead);
+            findings.push(
+                finding
+                    .about(scaler.name)
+                    .doubtful_if(!case.keda.version_is_certain),
+            );
+        }
+    }
+}

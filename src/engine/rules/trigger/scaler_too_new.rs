@@ -1,0 +1,51 @@
+use super::known;
+use crate::engine::{
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "scaler-too-new",
+    severity: Severity::Error,
+    summary: "A trigger's `type` needs a newer KEDA than the cluster has",
+    explanation: "KEDA builds no scaler for any trigger of an object that has one of a type it does not \
+        know yet. Upgrade KEDA, or read the same figure through a scaler that it has, such as \
+        `prometheus` or `metrics-api`.",
+    example: Example(
+        "
+ # KEDA 2.14
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+-    - type: nsq
+-      metadata: {nsqLookupdHTTPAddresses: 'lookupd.nsq:4161', topic: jobs, channel: worker}
++    - type: prometheus
++      metadata: {serverAddress: 'http://prometheus.monitoring:9090', query: sum(nsq_depth), threshold: '10'}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let version = case.keda.version;
+    for (trigger, scaler) in known(case).filter(|(_, scaler)| version < scaler.since) {
+        let message = format!(
+            "`{}` needs KEDA {}, and this is {version}",
+            scaler.name, scaler.since
+        );
+        let finding = RULE.finding(
+            trigger.path().fields("type"),
+            message,
+            "upgrade KEDA, or use another scaler",
+        );
+        findings.push(
+            finding
+                .about(scaler.name)
+                .doubtful_if(!case.keda.version_is_certain),
+        );
+    }
+}

@@ -1,0 +1,50 @@
+use super::strays::{self, Reason};
+use crate::engine::{
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "unknown-parameter",
+    severity: Severity::Warning,
+    summary: "A trigger has a parameter that its scaler does not know",
+    explanation: "KEDA ignores it without a word, so a misspelt parameter silently has its default. Names \
+        are case-sensitive. `external` scalers take any metadata.",
+    example: Example(
+        r#"
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: redis
+       metadata:
+         address: redis.queues:6379
+         listName: jobs
+-        listLenght: "20"
++        listLength: "20"
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    for stray in strays::in_metadata(case) {
+        let lead = match stray.reason {
+            Reason::Misspelt(place) => Some(format!("did you mean `{}`?", place.key())),
+            Reason::Dropped(release) => Some(format!("KEDA {release} was the last to read it")),
+            Reason::Unknown => None,
+            _ => continue,
+        };
+        let scaler = stray.scaler.name;
+        let message = format!(
+            "the {scaler} scaler has no parameter {}, so KEDA ignores it",
+            stray.title()
+        );
+        let help = format!("remove it; `scaleguard explain {scaler}` lists the parameters");
+        let finding = stray.finding(&RULE, case, message, help);
+        findings.push(lead.into_iter().fold(finding, Finding::with_lead));
+    }
+}

@@ -1,0 +1,84 @@
+use crate::engine::{
+    catalog,
+    finding::{Finding, Severity},
+    resolve::Case,
+    rules::{Example, Rule},
+    version::Version,
+    wording::{nearest, quoted},
+};
+
+pub static RULE: Rule = Rule {
+    id: "unknown-trigger-type",
+    severity: Severity::Error,
+    summary: "A trigger's `type` is none of KEDA's scalers",
+    explanation: "KEDA builds no scaler for any trigger of an object that has one of an unknown type. On a \
+        KEDA that is newer than scaleguard's catalog this only warns, since the type may be new.",
+    example: Example(
+        r#"
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+-    - type: promethues
++    - type: prometheus
+       metadata:
+         serverAddress: http://prometheus.monitoring:9090
+         query: sum(jobs_waiting)
+         threshold: "100"
+"#,
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let version = case.keda.version;
+    for trigger in case
+        .triggers
+        .iter()
+        .filter(|trigger| trigger.scaler.is_none())
+    {
+        let name = &trigger.spec.scaler;
+        let may_be_new = version > Version::NEWEST || !case.keda.version_is_certain;
+        let message = if name.is_empty() {
+            "the trigger has no `type`".to_owned()
+        } else if may_be_new {
+            format!(
+                "no KEDA up to {} has a scaler {}, so it is unchecked",
+                Version::NEWEST,
+                quoted(name)
+            )
+        } else {
+            format!("KEDA {version} has no scaler {}", quoted(name))
+        };
+        let path = trigger.path().fields("type");
+        let finding = RULE.finding(
+            path,
+            message,
+            "use a type from https://keda.sh/docs/latest/scalers",
+        );
+        let finding = finding
+            .about(name)
+            .doubtful_if(may_be_new && !name.is_empty());
+        findings.push(match likely_type(name, version) {
+            Some(likely) => finding.with_lead(format_args!("did you mean `{likely}`?")),
+            None => finding,
+        });
+    }
+}
+
+/// The nearest spelling, or the only type that has `name` among its words, as `aws-sqs-queue` has `sqs`.
+fn likely_type(name: &str, version: Version) -> Option<&'static str> {
+    let types = catalog::scalers()
+        .iter()
+        .filter(|scaler| scaler.exists_in(version))
+        .map(|scaler| scaler.name);
+    nearest(name, types.clone()).or_else(|| {
+        let mut longer = types.filter(|known| {
+            name.split('-')
+                .all(|word| known.split('-').any(|own| own == word))
+        });
+        longer.next().filter(|_| longer.next().is_none())
+    })
+}
