@@ -6,6 +6,8 @@
 mod cli;
 mod config;
 mod engine;
+mod files;
+mod report;
 mod rotator;
 mod server;
 mod webhook;

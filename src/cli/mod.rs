@@ -1,10 +1,20 @@
 //! The command line: one file a subcommand.
 
+mod check;
+mod completions;
+mod explain;
+mod fix;
+mod rules;
 mod serve;
 
-use std::process::ExitCode;
+use std::{env, path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::report::{printable, to_stderr};
+
+/// The exit code of a command that could not do its job.
+const FAILED: u8 = 2;
 
 /// Refuses KEDA objects that would never scale, and says what is wrong and how to fix it.
 #[derive(Parser)]
@@ -18,15 +28,43 @@ struct Cli {
 enum Command {
     /// Run the admission webhook
     Serve(serve::Args),
+    /// Check the KEDA objects in files, folders or standard input
+    Check(check::Args),
+    /// Rewrite what has one right answer, and leave every other byte alone
+    Fix(fix::Args),
+    /// List the rules
+    Rules,
+    /// Show a rule with its examples, or a scaler's parameters
+    Explain(explain::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::Serve(args) => serve::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Fix(args) => fix::run(args),
+        Command::Rules => rules::run(),
+        Command::Explain(args) => explain::run(args),
+        Command::Completions(args) => completions::run(args),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::from(2)
+        to_stderr(format_args!("error: {}", printable(&format!("{error:#}"))));
+        ExitCode::from(FAILED)
     })
+}
+
+/// As a kubectl plugin, the usage names the command as it was typed.
+fn parse() -> Cli {
+    let program = PathBuf::from(env::args_os().next().unwrap_or_default());
+    let mut command = Cli::command();
+    if program
+        .file_stem()
+        .is_some_and(|name| name == "kubectl-scaleguard")
+    {
+        command = command.bin_name("kubectl scaleguard");
+    }
+    Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }

@@ -6,6 +6,7 @@ mod node;
 mod parse;
 mod repair;
 mod scalar;
+pub mod splice;
 mod split;
 #[cfg(test)]
 mod tests;

@@ -91,6 +91,19 @@ impl Node {
         }
     }
 
+    /// The entries that the API server would see, by key: the last of each, unless it is null.
+    pub fn stored_entries(&self) -> Vec<&Entry> {
+        let mut entries: Vec<_> = self.entries().iter().rev().collect();
+        entries.sort_by_key(|entry| &entry.key);
+        entries.dedup_by_key(|entry| &entry.key);
+        entries.retain(|entry| !entry.value.is_null());
+        entries
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        !matches!(self.content, Content::List(_) | Content::Map(_))
+    }
+
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().rfind(|entry| entry.key == key)
     }

@@ -1,5 +1,20 @@
-//! Faults of a file that the API server would refuse or hide.
+//! Faults of a file that the API server would refuse or hide. The reader of files finds them.
+
+mod document;
+mod field;
+
+pub use document::{DUPLICATE_KEY, DUPLICATE_OBJECT, REMOVED_API, SYNTAX};
+pub use field::{INVALID_VALUE, MISSING_FIELD, UNKNOWN_FIELD, WRONG_TYPE};
 
 use super::Rule;
 
-pub static RULES: &[&Rule] = &[];
+pub static RULES: &[&Rule] = &[
+    &SYNTAX,
+    &DUPLICATE_KEY,
+    &DUPLICATE_OBJECT,
+    &REMOVED_API,
+    &UNKNOWN_FIELD,
+    &WRONG_TYPE,
+    &MISSING_FIELD,
+    &INVALID_VALUE,
+];

@@ -1,0 +1,76 @@
+//! What `fix` would change, as a unified diff that is safe to put in a log.
+
+use std::io::{self, Write};
+
+use similar::{Algorithm, DiffTag, udiff::UnifiedHunkHeader};
+
+use super::{
+    identify::{Identity, identify, objects},
+    mask::{Mask, hide},
+};
+use crate::{
+    report::printable,
+    yaml::{self, Span},
+};
+
+/// There are no lines of context, since those might be a Secret's.
+pub fn diff(out: &mut dyn Write, name: &str, old: &str, new: &str) -> io::Result<()> {
+    let (old_masked, new_masked) = (masked(old), masked(new));
+    let [old, new, old_masked, new_masked] = [old, new, &old_masked, &new_masked].map(lines);
+    writeln!(out, "--- {0}\n+++ {0}", printable(name))?;
+    for change in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        if change.tag() == DiffTag::Equal {
+            continue;
+        }
+        writeln!(out, "{}", UnifiedHunkHeader::new(&[change]))?;
+        for (sign, lines) in [
+            ('-', old_masked.get(change.old_range())),
+            ('+', new_masked.get(change.new_range())),
+        ] {
+            for line in lines.unwrap_or_default() {
+                let end = if line.ends_with('\n') {
+                    ""
+                } else {
+                    "\n\\ No newline at end of file\n"
+                };
+                write!(out, "{sign}{line}{end}")?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn lines(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
+}
+
+/// The same lines, with only what may be shown of KEDA's objects.
+fn masked(text: &str) -> String {
+    let (mut shown, mut at) = (String::new(), 0);
+    for root in yaml::split(text).filter_map(|span| yaml::parse(text, span).ok()) {
+        for object in objects(&root) {
+            if matches!(identify(object), Some(Identity::Keda(_))) && object.span.start() >= at {
+                shown += &hide_between(Span::new(at..object.span.start()).of(text));
+                shown += &Mask::new(text, object).whole();
+                at = object.span.end();
+            }
+        }
+    }
+    shown + &hide_between(Span::new(at..text.len()).of(text))
+}
+
+/// Spares the dash before an item of a List, and the comment after an object's last value.
+fn hide_between(text: &str) -> String {
+    let line = |(index, line): (usize, &str)| {
+        let is_comment = index == 0 && line.trim_start().starts_with('#');
+        if is_comment || line.trim_matches([' ', '-', ',']).trim().is_empty() {
+            line.to_owned()
+        } else {
+            hide(line)
+        }
+    };
+    text.split_inclusive(['\r', '\n'])
+        .enumerate()
+        .map(line)
+        .collect()
+}

@@ -1,0 +1,178 @@
+//! Makes edits in the text of one document, and only those that come out as they were meant.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde_json::Value;
+
+use super::{identify::objects, patch};
+use crate::{
+    engine::{
+        finding::Edit,
+        model::{FieldPath, Segment},
+    },
+    yaml::{
+        self, Entry, Node, Span,
+        splice::{self, Editor, Splice},
+    },
+};
+
+/// Each try parses the document again. Past this many bytes, what is still in doubt is left.
+const RETRY_BUDGET: usize = 256 << 20;
+
+/// The edits of one finding, to be made all or not at all.
+pub struct Fix {
+    /// Which object of the document.
+    pub ordinal: usize,
+    pub edits: Vec<Edit>,
+}
+
+/// The document with as many of the fixes as can be made, and their number.
+pub fn edit(document: &str, fixes: &[Fix]) -> (String, usize) {
+    let (mut text, mut made) = (document.to_owned(), 0);
+    let Some(root) = parse(document) else {
+        return (text, made);
+    };
+    // Fixes that reach the same text through an anchor succeed or fail together.
+    let nodes = objects(&root);
+    let mut groups: BTreeMap<Option<Span>, Vec<&Fix>> = BTreeMap::new();
+    for fix in fixes {
+        let target = |object: &&Node| Some(entry_at(object, subject(fix.edits.first()?))?.key_span);
+        groups
+            .entry(nodes.get(fix.ordinal).and_then(target))
+            .or_default()
+            .push(fix);
+    }
+    let groups: Vec<_> = groups.into_values().collect();
+    let mut batches = vec![groups.as_slice()];
+    let mut tries = 1 + RETRY_BUDGET / document.len().max(1);
+    while let Some(batch) = batches.pop().filter(|_| tries > 0) {
+        tries -= 1;
+        let fixes = batch.concat();
+        match verified(&text, &fixes) {
+            Some(edited) => (text, made) = (edited, made + fixes.len()),
+            None if batch.len() > 1 => batches.extend(batch.rchunks(batch.len().div_ceil(2))),
+            None => {}
+        }
+    }
+    (text, made)
+}
+
+fn parse(document: &str) -> Option<Node> {
+    yaml::parse(document, Span::new(0..document.len())).ok()
+}
+
+fn values(root: &Node) -> Vec<Value> {
+    objects(root).into_iter().map(Node::to_value).collect()
+}
+
+/// The text after the fixes, if it reads as the old objects with those fixes and no other change.
+fn verified(document: &str, fixes: &[&Fix]) -> Option<String> {
+    let (mut text, mut root) = (document.to_owned(), parse(document)?);
+    let mut expected = values(&root);
+    for fix in fixes {
+        patch::apply(expected.get_mut(fix.ordinal)?, &fix.edits)?;
+    }
+    let mut pending: Vec<_> = fixes
+        .iter()
+        .map(|fix| (fix.ordinal, fix.edits.iter().collect()))
+        .collect();
+    while !pending.is_empty() {
+        text = step(
+            Editor {
+                text: &text,
+                root: &root,
+            },
+            &mut pending,
+        )?;
+        root = parse(&text)?;
+    }
+    (values(&root) == expected).then_some(text)
+}
+
+/// Makes the next edit of every fix, but for those that touch the text of another.
+fn step(editor: Editor, pending: &mut Vec<(usize, VecDeque<&Edit>)>) -> Option<String> {
+    let nodes = objects(editor.root);
+    let mut chosen: BTreeMap<Span, Splice> = BTreeMap::new();
+    for (ordinal, edits) in pending.iter_mut() {
+        let splices = splices(editor, nodes.get(*ordinal)?, edits.front()?)?;
+        let is_free = |splice: &Splice| {
+            let past_end = Span::new(splice.span.end() + 1..splice.span.end() + 1);
+            let last = chosen.range(..past_end).next_back();
+            last.is_none_or(|(span, other)| span.end() < splice.span.start() || other == splice)
+        };
+        if splices.iter().all(is_free) {
+            chosen.extend(splices.into_iter().map(|splice| (splice.span, splice)));
+            edits.pop_front();
+        }
+    }
+    pending.retain(|(_, edits)| !edits.is_empty());
+    Some(splice::apply(editor.text, chosen.values()))
+}
+
+fn splices(editor: Editor, object: &Node, edit: &Edit) -> Option<Vec<Splice>> {
+    Some(match edit {
+        Edit::Remove(path) => vec![editor.remove(entry_at(object, path)?)?],
+        Edit::Set { path, value } => vec![set(editor, object, path, |map| {
+            editor.spell_in(map, value)
+        })?],
+        Edit::Move { from, to } => {
+            let entry = entry_at(object, from)?;
+            match (from.segments().split_last()?, to.segments().split_last()?) {
+                ((_, old_parent), (Segment::Key(key), parent))
+                    if old_parent == parent && entry_at(object, to).is_none() =>
+                {
+                    vec![editor.rename(entry, key)]
+                }
+                _ => vec![
+                    set(editor, object, to, |_| {
+                        editor.written(&entry.value).to_owned()
+                    })?,
+                    editor.remove(entry)?,
+                ],
+            }
+        }
+    })
+}
+
+/// `spell` gives the value's text for the map that it goes in.
+fn set(
+    editor: Editor,
+    object: &Node,
+    path: &FieldPath,
+    spell: impl Fn(&Node) -> String,
+) -> Option<Splice> {
+    let (mut map, mut segments) = (object, path.segments());
+    while let Some((value, rest)) = segments
+        .split_first()
+        .and_then(|(first, rest)| Some((child(map, first)?, rest)))
+    {
+        if rest.is_empty() {
+            return Some(editor.replace(value, &spell(map)));
+        }
+        (map, segments) = (value, rest);
+    }
+    let keys = segments.iter().map(|segment| match segment {
+        Segment::Key(key) => Some(key.as_str()),
+        Segment::Index(_) => None,
+    });
+    editor.insert(map, &keys.collect::<Option<Vec<_>>>()?, &spell(map))
+}
+
+fn subject(edit: &Edit) -> &FieldPath {
+    let (Edit::Remove(path) | Edit::Move { from: path, .. } | Edit::Set { path, .. }) = edit;
+    path
+}
+
+fn child<'a>(node: &'a Node, segment: &Segment) -> Option<&'a Node> {
+    match segment {
+        Segment::Key(key) => node.get(key),
+        Segment::Index(index) => node.items().get(*index),
+    }
+}
+
+fn entry_at<'a>(object: &'a Node, path: &FieldPath) -> Option<&'a Entry> {
+    let (Segment::Key(key), parents) = path.segments().split_last()? else {
+        return None;
+    };
+    parents.iter().try_fold(object, child)?.entry(key)
+}

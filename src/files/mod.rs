@@ -1,0 +1,27 @@
+//! From paths to objects, and from findings back to the text.
+
+mod diff;
+mod discover;
+mod edit;
+mod encoding;
+mod fix;
+mod identify;
+mod locate;
+mod manifests;
+mod mask;
+mod patch;
+mod privacy;
+mod repeats;
+mod review;
+mod schema;
+mod source;
+#[cfg(test)]
+mod tests;
+mod unread;
+
+pub use diff::diff;
+pub use discover::Inputs;
+pub use fix::{fix, json_patches};
+pub use manifests::{File, Manifests};
+pub use review::{Review, Verdict};
+pub use source::Source;

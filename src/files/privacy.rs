@@ -1,0 +1,80 @@
+//! Which values of a manifest may be shown in a terminal or a CI log.
+
+use std::{collections::HashSet, sync::LazyLock};
+
+use super::schema;
+use crate::engine::{catalog, version::Version};
+
+/// In a value, any of these suggests a credential.
+const TELLTALES: [&str; 11] = [
+    "password",
+    "passwd",
+    "pwd=",
+    "secret=",
+    "token=",
+    "key=",
+    "sig=",
+    "bearer ",
+    "basic ",
+    "authorization",
+    "private key",
+];
+
+/// Fields that are described, but hold whatever the user likes.
+const FREE_FORM: [&str; 6] = [
+    "value",
+    "token",
+    "args",
+    "command",
+    "clientSecret",
+    "customHeaders",
+];
+
+/// A list of what is safe, since a credential under a misspelt key is still a credential.
+static PUBLIC_KEYS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let scalers = catalog::scalers();
+    let parameters = scalers
+        .iter()
+        .flat_map(|scaler| scaler.parameters(Version::NEWEST))
+        .map(|parameter| parameter.name);
+    let retired = scalers
+        .iter()
+        .flat_map(|scaler| &scaler.retired)
+        .map(|retired| retired.place.name);
+    let mut keys: HashSet<_> = schema::field_names()
+        .chain(parameters)
+        .chain(retired)
+        .collect();
+    keys.extend(["apiVersion", "deploymentName", "scaleType"]);
+    keys.retain(|key| {
+        !FREE_FORM.contains(key) && !scalers.iter().any(|scaler| scaler.is_credential(key))
+    });
+    keys
+});
+
+/// Whether a scalar, as written under `key`, can hold no credential.
+pub fn is_public(key: &str, written: &str, is_parameter: bool) -> bool {
+    let value = written.trim_matches(['"', '\'']);
+    let is_tiny = value.len() <= 3
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let is_variable = value
+        .bytes()
+        .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+    let is_name = value.len() < 64
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    if is_tiny || matches!(value, "true" | "false") || (key.ends_with("FromEnv") && is_variable) {
+        return true;
+    }
+    // A scaler's `key` is a private key, but elsewhere it names an entry of a Secret.
+    if !is_parameter && matches!(key, "key" | "name" | "parameter") {
+        return is_name;
+    }
+    let folded = value.to_ascii_lowercase();
+    PUBLIC_KEYS.contains(key)
+        && !value.contains(['@', '?'])
+        && !TELLTALES.iter().any(|word| folded.contains(word))
+}

@@ -1,0 +1,268 @@
+//! Findings for people and for programs.
+
+mod github;
+mod json;
+mod junit;
+pub mod manual;
+mod sarif;
+mod text;
+
+use std::{
+    borrow::Cow,
+    collections::HashSet,
+    fmt,
+    io::{self, BufWriter, Write},
+    ops::Range,
+    process::ExitCode,
+    sync::Arc,
+};
+
+use crate::{
+    engine::{
+        finding::{Finding, Severity},
+        model::Key,
+        rules::Rule,
+    },
+    yaml::Position,
+};
+
+#[derive(Default)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many KEDA objects were judged.
+    pub objects: usize,
+    /// How many files were read; none for a cluster.
+    pub files: usize,
+    /// How many more were not manifests.
+    pub passed_over: usize,
+}
+
+pub struct Diagnostic {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// `None` where a document could not be read.
+    pub object: Option<Key>,
+    pub path: String,
+    pub message: String,
+    pub help: String,
+    pub is_fixable: bool,
+    pub location: Option<Location>,
+    subject: String,
+}
+
+#[derive(Clone)]
+pub struct Location {
+    pub file: Arc<str>,
+    pub position: Position,
+    pub excerpt: Option<Excerpt>,
+}
+
+/// A line that is safe to print, and the bytes of it to point at.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub text: String,
+    pub mark: Range<usize>,
+}
+
+impl Diagnostic {
+    /// A finding on an object in a cluster.
+    pub fn new(object: Key, finding: Finding) -> Self {
+        Self::of(Some(object), finding, None)
+    }
+
+    pub fn in_file(object: Option<Key>, finding: Finding, location: Location) -> Self {
+        Self::of(object, finding, Some(location))
+    }
+
+    fn of(object: Option<Key>, finding: Finding, location: Option<Location>) -> Self {
+        let Finding {
+            rule,
+            severity,
+            path,
+            message,
+            help,
+            edits,
+            subject,
+            ..
+        } = finding;
+        Self {
+            rule,
+            severity,
+            object,
+            path: path.to_string(),
+            message,
+            help,
+            is_fixable: !edits.is_empty(),
+            location,
+            subject,
+        }
+    }
+
+    /// As in `spec.triggers[0] of ScaledObject "worker" in namespace "shop"`.
+    fn field(&self) -> Option<String> {
+        let object = self.object.as_ref()?.in_full();
+        Some(if self.path.is_empty() {
+            object
+        } else {
+            format!("{} of {object}", self.path)
+        })
+    }
+
+    /// Everything but the rule and the file, for formats that have one field for text.
+    fn prose(&self) -> String {
+        let field = self
+            .field()
+            .map(|field| format!("\nin: {field}"))
+            .unwrap_or_default();
+        format!("{}{field}\nhelp: {}", self.message, self.help)
+    }
+}
+
+/// The flags of every command that prints a report.
+#[derive(clap::Args)]
+#[group(id = "reporting")]
+pub struct Options {
+    /// How to print the findings
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Junit,
+}
+
+impl Options {
+    /// Prints the report, and gives the exit code for its findings.
+    pub fn print(&self, mut report: Report) -> io::Result<ExitCode> {
+        report.drop_repeats();
+        let report = &report;
+        let failing = if self.deny_warnings {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        to_stdout(|out| match self.output {
+            Format::Text => text::write(out, report),
+            Format::Json => json::write(out, report),
+            Format::Sarif => sarif::write(out, report),
+            Format::Github => github::write(out, report),
+            Format::Junit => junit::write(out, report, failing),
+        })?;
+        if self.output != Format::Text {
+            to_stderr(report);
+        }
+        let fails = report
+            .diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.severity >= failing);
+        Ok(ExitCode::from(u8::from(fails)))
+    }
+}
+
+impl Report {
+    /// A fault of KEDA's installation is said once, on the first object that it affects.
+    fn drop_repeats(&mut self) {
+        let mut said = HashSet::new();
+        self.diagnostics.retain(
+            |Diagnostic {
+                 rule,
+                 severity,
+                 subject,
+                 ..
+             }| {
+                !rule.is_about_installation() || said.insert((rule.id, *severity, subject.clone()))
+            },
+        );
+    }
+}
+
+/// The summary, on one line.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Checked {}", counted(self.objects, "KEDA object"))?;
+        if self.files > 0 {
+            write!(f, " in {}", counted(self.files, "file"))?;
+        }
+        let counts = [Severity::Error, Severity::Warning, Severity::Note]
+            .into_iter()
+            .filter_map(|severity| {
+                let count = self
+                    .diagnostics
+                    .iter()
+                    .filter(|diagnostic| diagnostic.severity == severity)
+                    .count();
+                (count > 0).then(|| counted(count, severity_name(severity)))
+            });
+        match counts.collect::<Vec<_>>().join(", ").as_str() {
+            "" => f.write_str(": no findings.")?,
+            counts => write!(f, ": {counts}.")?,
+        }
+        if let fixable @ 1.. = self
+            .diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.is_fixable)
+            .count()
+        {
+            write!(f, " `scaleguard fix` can mend {fixable}.")?;
+        }
+        match self.passed_over {
+            0 => Ok(()),
+            1 => f.write_str(" Passed over 1 file that is not a manifest."),
+            count => write!(f, " Passed over {count} files that are not manifests."),
+        }
+    }
+}
+
+pub fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "note",
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Text from outside, such as a file's name, with nothing in it that a terminal would act on.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_active = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| {
+            if is_active(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
+}
+
+/// Writes to standard output. A reader that leaves early, as `head` does, is no error.
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// Writes a line to standard error, if that is open.
+pub fn to_stderr(line: impl fmt::Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
