@@ -12,3 +12,4 @@ cases:
   - { version: "2.14", metadata: { queryValue: "0" }, expect: [no-auth-mode] }
   - { version: "2.14", metadata: { queryValue: null, authModes: basic }, auth: { username: keda }, expect: [missing queryValue] }
   - { metadata: { authModes: basic }, auth: { username: keda } }
+  - { version: "2.14", metadata: { authModes: basic }, auth: { username: keda, endpoints: "https://arango.db\n" }, expect: [line-break] }

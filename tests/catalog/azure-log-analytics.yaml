@@ -7,3 +7,7 @@ cases:
   - { metadata: { timeout: 5s } }
   - { version: "2.17", metadata: { timeout: 5s }, expect: [invalid timeout] }
   - { identity: none, auth: { tenantId: example.com, clientId: keda }, expect: [azure-client-secret] }
+  - version: "2.17"
+    identity: none
+    auth: { tenantId: "example.com\n", clientId: keda, clientSecret: opensesame }
+    expect: [azure-tenant-id]

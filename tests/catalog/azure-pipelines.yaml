@@ -12,3 +12,5 @@ cases:
   - { metadata: { jobsToFetch: "50", fetchUnfinishedJobsOnly: "false" }, expect: [fetch-limit-with-unfinished] }
   - { metadata: { jobsToFetch: "50", parent: template }, expect: [fetch-limit-with-parent] }
   - { version: "2.17", metadata: { jobsToFetch: "50", parent: template } }
+  - { version: "2.16", auth: { organizationURL: "https://dev.azure.com/shop\n" }, expect: [line-break] }
+  - { auth: { organizationURL: "https://dev.azure.com/shop\n" } }

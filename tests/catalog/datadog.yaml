@@ -25,3 +25,4 @@ cases:
     expect: [agent-target]
   - { version: "2.17", auth: { datadogSite: app.datadoghq.com }, expect: [invalid datadogSite] }
   - { metadata: { metricUnavailableValue: "null" } }
+  - { version: "2.17", auth: { apiKey: "opensesame\n" }, expect: [line-break] }

@@ -22,3 +22,4 @@ cases:
   - metadata: { addresses: null, cloudID: shop }
     auth: { username: null, password: null, apiKey: opensesame }
     expect: [elastic-cloud-id]
+  - { version: "2.15", auth: { addresses: "https://elasticsearch.search:9200\n" }, expect: [elastic-line-break] }

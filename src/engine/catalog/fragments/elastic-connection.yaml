@@ -43,3 +43,8 @@ conditions:
     at: addresses
     invalid: "`addresses` has no HTTP or HTTPS URL"
     help: write URLs such as `https://elasticsearch.search:9200`, with commas between them
+  elastic-line-break:
+    when: newline(addresses)
+    at: addresses
+    invalid: "`addresses` starts or ends with a line break, which this KEDA does not remove"
+    help: store the value without one; `echo` adds it unless given `-n`

@@ -35,3 +35,8 @@ conditions:
     at: authModes
     missing: the trigger has no `authModes`, which makes this KEDA's operator panic
     help: set `authModes` to `basic` or `bearer`, and supply the credentials through a TriggerAuthentication
+  line-break:
+    when: newline(endpoints)
+    at: endpoints
+    invalid: "`endpoints` starts or ends with a line break, which this KEDA does not remove"
+    help: store the value without one; `echo` adds it unless given `-n`

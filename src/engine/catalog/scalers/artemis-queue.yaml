@@ -8,7 +8,11 @@ parameters:
   queueName: {}
   restApiTemplate: { type: request-uri, address: true }
   queueLength: { type: int, default: 10, before: { "2.15": { parser: keyed } } }
-  activationQueueLength: { type: int, since: "2.8", before: { "2.15": { parser: keyed } } }
+  activationQueueLength:
+    type: int
+    default: 10
+    since: "2.8"
+    before: { "2.15": { default: null, parser: keyed } }
   corsHeader: { since: "2.3" }
   username:
     from: [auth, metadata, env]

@@ -15,7 +15,7 @@ parameters:
   targetMetricValue: { type: float, required: true }
   activationTargetMetricValue: { type: float, since: "2.8" }
   minMetricValue: { type: float, required: true }
-  ignoreNullValues: { type: bool, since: "2.16" }
+  ignoreNullValues: { type: bool, default: true, since: "2.16" }
   metricStat:
     default: Average
     before: { "2.18": { values: [Average, Sum, Minimum, Maximum, SampleCount] } }

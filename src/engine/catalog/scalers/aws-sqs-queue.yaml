@@ -6,7 +6,7 @@ parameters:
   # Older releases fall back on the default when they cannot parse one of these.
   queueLength: { type: int, default: 5, before: { "2.17": { type: string } } }
   activationQueueLength: { type: int, since: "2.8", before: { "2.17": { type: string } } }
-  scaleOnInFlight: { type: bool, since: "2.8", before: { "2.17": { type: string } } }
+  scaleOnInFlight: { type: bool, default: true, since: "2.8", before: { "2.17": { type: string } } }
   scaleOnDelayed: { type: bool, since: "2.12", before: { "2.17": { type: string } } }
 conditions:
   queue-url:

@@ -30,6 +30,7 @@ parameters:
     since: "2.7"
     values: [AzurePublicCloud, AzureUSGovernmentCloud, AzureChinaCloud, Private]
     ignoreCase: true
+    default: AzurePublicCloud
     before: { "2.18": { parser: keyed } }
   logAnalyticsResourceURL: { since: "2.7" }
 conditions:

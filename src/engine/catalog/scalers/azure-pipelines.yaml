@@ -50,3 +50,8 @@ conditions:
     at: jobsToFetch
     conflict: "`jobsToFetch` cannot be set beside `parent`"
     help: remove `jobsToFetch`
+  line-break:
+    when: newline(organizationURL)
+    at: organizationURL
+    invalid: "`organizationURL` starts or ends with a line break, which this KEDA does not remove"
+    help: store the value without one; `echo` adds it unless given `-n`

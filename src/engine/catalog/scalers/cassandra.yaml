@@ -16,7 +16,7 @@ parameters:
     default: one
   username: { required: true }
   password: { from: [auth], required: true, credential: true }
-  tls: { from: [auth], values: [enable, disable], since: "2.15", before: { "2.16": { parser: keyed-trimmed } } }
+  tls: { from: [auth], values: [enable, disable], default: disable, since: "2.15", before: { "2.16": { parser: keyed-trimmed } } }
   cert: { from: [auth], since: "2.15", before: { "2.16": { parser: plain } } }
   key: { from: [auth], credential: true, since: "2.15", before: { "2.16": { parser: plain } } }
   ca: { from: [auth], since: "2.15" }

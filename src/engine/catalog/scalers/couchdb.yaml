@@ -26,12 +26,12 @@ conditions:
     require: [host, port, username, password]
     because: there is no `connectionString`
   host-name:
-    when: host && !connectionString && matches(host, '://|\s')
+    when: host && !connectionString && (matches(host, '://|\s') || newline(host))
     at: host
     invalid: "`host` is not a bare host name"
     help: remove the scheme and any space or line break, or give the URL as `connectionString`
   port-number:
-    when: port && !connectionString && !matches(port, '(^|:)\d+([/?#]|$)')
+    when: port && !connectionString && (!matches(port, '(^|:)\d+([/?#]|$)') || newline(port))
     at: port
     invalid: "`port` is not a number"
     help: 'write a port such as "5984"'
@@ -47,3 +47,8 @@ conditions:
     at: query
     advice: the trigger has no `query`, so every poll fails
     help: 'set `query` to a Mango query, such as `{"selector": {"state": "new"}}`'
+  line-break:
+    when: newline(connectionString)
+    at: connectionString
+    invalid: "`connectionString` starts or ends with a line break, which this KEDA does not remove"
+    help: store the value without one; `echo` adds it unless given `-n`

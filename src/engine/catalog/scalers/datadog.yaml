@@ -86,6 +86,11 @@ conditions:
     at: type
     conflict: "`metadata.type` and `metricType` are both set"
     help: remove `metadata.type`
+  line-break:
+    when: newline(apiKey) && !agent
+    at: apiKey
+    invalid: "`apiKey` starts or ends with a line break, which this KEDA does not remove"
+    help: store the value without one; `echo` adds it unless given `-n`
 retired:
   metadata.type:
     deprecated: "2.7"

@@ -10,7 +10,7 @@ parameters:
   watchProgressNotifyInterval: { type: int, default: 600, min: 1, before: { "2.16": { parser: keyed } } }
   username: { from: [auth, env], since: "2.16" }
   password: { from: [auth, env], credential: true, since: "2.16" }
-  tls: { from: [auth], values: [enable, disable], before: { "2.16": { parser: keyed-trimmed } } }
+  tls: { from: [auth], values: [enable, disable], default: disable, before: { "2.16": { parser: keyed-trimmed } } }
 conditions:
   login:
     when: username || password
