@@ -1,0 +1,93 @@
+image:
+  repository: scaleguard
+  # Empty means the chart's appVersion. May end in @sha256:...
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# scaleguard's configuration file, the same one that `check` and `audit` take.
+config: {}
+  # mode: enforce
+  # rules: {some-rule-id: warn}
+  # allowIgnoreAnnotation: true
+  # exceptions: [{rules: [some-rule-id], namespace: legacy, reason: being migrated}]
+
+keda:
+  # Both are found from KEDA's operator when empty. Quote the version: "2.20".
+  version: ""
+  namespace: ""
+  # Whether scaleguard may watch pods. It watches only the operator's, to check its cloud identity.
+  watchOperatorPods: true
+
+# The namespaces to guard; empty means all. Access is then granted only in these and in KEDA's.
+watchNamespaces: []
+
+# What scaleguard may do with Secrets: watch, get or none.
+secretAccess: watch
+
+# Who is told a Secret's keys or another namespace's names, if RBAC allows them to know:
+# verified (only through a verified API server), always or never.
+hints: verified
+
+# How long a stored object may stay broken before it gets an Event.
+gracePeriod: 5m
+
+# How long a request may wait for the API server before a check is reported as unchecked.
+lookupTimeout: 2s
+
+webhook:
+  # Ignore lets KEDA objects through unchecked while scaleguard is down. Fail refuses them.
+  failurePolicy: Ignore
+  timeoutSeconds: 5
+  # Never checked. scaleguard's own namespace is always added.
+  excludeNamespaces: [kube-system]
+
+certificate:
+  lifetime: 90d
+  caLifetime: 1095d
+  # Leave certificates to cert-manager, in place of the built-in rotator.
+  certManager:
+    enabled: false
+    # Empty means a CA of the chart's own. Another issuer must fill in ca.crt.
+    issuerRef: {}
+
+# Verification of the API server's client certificate.
+clientCertificate:
+  # A ConfigMap in the release's namespace, with the key ca.crt. Empty turns verification off.
+  caConfigMap: ""
+  # The common or DNS names to accept. Empty accepts every certificate that the CA signed.
+  names: []
+  # Refuse clients that are not verified, instead of only withholding hints from them.
+  required: false
+
+networkPolicy:
+  enabled: false
+  # Where the API server's requests come from, as NetworkPolicy peers. Required when enabled.
+  webhookFrom: []
+  # Who may read the metrics. Empty means anyone.
+  metricsFrom: []
+
+monitoring:
+  # These two need the Prometheus Operator. The labels are for its selectors.
+  serviceMonitor: {enabled: false, labels: {}}
+  prometheusRule: {enabled: false, labels: {}}
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard: {enabled: false, labels: {grafana_dashboard: "1"}}
+
+log:
+  format: text
+  level: info
+
+replicas: 2
+# No CPU limit: throttling would add its delay to every deploy.
+resources:
+  requests: {cpu: 10m, memory: 48Mi}
+  limits: {memory: 256Mi}
+extraArgs: []
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
