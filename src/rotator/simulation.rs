@@ -232,6 +232,8 @@ fn skews() -> impl Strategy<Value = [i64; REPLICAS]> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
+        // Few, since each case signs real certificates. PROPTEST_CASES asks for more.
+        cases: std::env::var("PROPTEST_CASES").map_or(16, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -260,3 +260,46 @@ fn files_are_served_and_reloaded_and_a_bad_pair_is_passed_over() {
     assert_eq!(cluster.ca_bundle(), authority.pem());
     assert_eq!(stored(&cluster, "ca.crt"), "");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn replicas_whose_clocks_differ_by_minutes_rotate_together() {
+    const LIFETIME: f64 = 90.0 * 86_400.0;
+    let library = scratch().join("skewed_clock.so");
+    let source = "tests/e2e/harness/skewed_clock.c";
+    crate::harness::Tool::new("cc")
+        .args(["-shared", "-fPIC", source, "-o"])
+        .args([&library])
+        .ok();
+    let cluster = Cluster::start();
+    let replicas = ["900", "-900"].map(|skew| {
+        let replica = cluster.spawn_with(QUICK, |command| {
+            command
+                .env("LD_PRELOAD", &library)
+                .env("SKEW_SECONDS", skew);
+        });
+        replica.wait_until_ready();
+        replica
+    });
+    let issued = replicas[1].metric(EXPIRY, &[]) - LIFETIME;
+    assert!(
+        issued > jiff::Timestamp::now().as_second() as f64 + 600.0,
+        "the clock is not ahead"
+    );
+    cluster.wait_until_admitting();
+    let first_ca = cluster.ca_bundle();
+
+    while_repeating(
+        || assert_all_trusted(&cluster, &replicas),
+        || {
+            store(&cluster, "ca.key", "");
+            wait_until_only_a_new_ca_is_published(&cluster, &first_ca);
+        },
+    );
+    let logs = replicas.each_ref().map(Replica::log).concat();
+    assert_eq!(
+        logs.matches("stored a new").count(),
+        4,
+        "two CAs and two certificates:\n{logs}"
+    );
+}

@@ -4,3 +4,5 @@
 mod harness;
 
 mod certificates;
+mod connections;
+mod install;
