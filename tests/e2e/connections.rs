@@ -95,11 +95,25 @@ fn a_rolling_restart_loses_no_request() {
     );
 }
 
-#[test]
-fn idle_and_unfinished_clients_starve_nobody() {
+/// Opens connections and leaves them idle. The server must close the oldest to take more.
+fn flood(connect: impl Fn() -> TcpStream) {
     // More than the server keeps, and few enough for the usual limit on this process's files.
     const HELD: usize = 600;
 
+    let mut held = VecDeque::new();
+    for _ in 0..750 {
+        held.push_back(connect());
+        if held.len() > HELD {
+            assert!(
+                is_closed(&held.pop_front().unwrap()),
+                "the oldest connection was kept"
+            );
+        }
+    }
+}
+
+#[test]
+fn idle_and_unfinished_clients_starve_nobody() {
     let cluster = Cluster::start();
     let replica = cluster.serve(&[]);
     let ca_bundle = cluster.ca_bundle();
@@ -116,27 +130,12 @@ fn idle_and_unfinished_clients_starve_nobody() {
     };
 
     while_repeating(everyone_is_served, || {
-        let mut held = VecDeque::new();
-        for number in 0..2000 {
-            held.push_back(match number % 4 {
-                0 => replica.connect(&ca_bundle).unwrap().sock,
-                1 => stall_in_body(10),
-                _ => http::connect(replica.endpoint.webhook).unwrap(),
-            });
-            if held.len() > HELD {
-                assert!(
-                    is_closed(&held.pop_front().unwrap()),
-                    "the oldest connection was kept"
-                );
-            }
-        }
-        held.clear();
+        flood(|| http::connect(replica.endpoint.webhook).unwrap());
+        flood(|| http::connect(replica.endpoint.admin).unwrap());
+        flood(|| replica.connect(&ca_bundle).unwrap().sock);
+        flood(|| stall_in_body(10));
 
-        held.extend((0..HELD).map(|_| http::connect(replica.endpoint.admin).unwrap()));
-        assert!(is_closed(&held[0]));
-        held.clear();
-
-        held.extend((0..64).map(|_| stall_in_body(1 << 20)));
+        let held: Vec<_> = (0..64).map(|_| stall_in_body(1 << 20)).collect();
         held.iter()
             .for_each(|socket| socket.set_nonblocking(true).unwrap());
         eventually("at most 32 MiB of bodies are kept", || {
