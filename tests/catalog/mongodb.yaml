@@ -15,3 +15,4 @@ cases:
   - { auth: { connectionString: "https://mongo.db" }, expect: [connection-string-scheme] }
   - { auth: { connectionString: "mongodb://a.db:27017,b.db/shop" } }
   - { metadata: { port: default }, expect: [invalid port] }
+  - { version: "2.15", auth: { password: "p\n" }, expect: [password-line-break] }

@@ -8,4 +8,7 @@ cases:
   - { identity: azure-workload }
   - { identity: gcp, expect: [unsupported-identity] }
   - { version: "2.19", identity: gcp }
-  - { metadata: { host: "sqlserver://sql.db" }, expect: [host-with-scheme] }
+  - { metadata: { host: "sqlserver://sql.db" }, expect: [host-not-a-name] }
+  - { metadata: { host: 'sql.db\EXPRESS' }, expect: [host-not-a-name] }
+  - { auth: { host: "sql.db\n" } }
+  - { version: "2.17", auth: { host: "sql.db\n" }, expect: [host-not-a-name] }

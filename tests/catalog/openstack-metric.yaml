@@ -7,3 +7,4 @@ cases:
   - { auth: { password: null }, expect: [user-needs-password] }
   - { auth: { userID: null, password: null, appCredentialSecret: s }, expect: [application-credential] }
   - { auth: { authURL: keystone.example }, expect: [auth-url-scheme] }
+  - { auth: { authURL: "https://keystone.example/v3\n" }, expect: [auth-url-line-break] }

@@ -8,3 +8,5 @@ cases:
   - { auth: { userID: null, appCredentialID: 33d2 }, expect: [application-login] }
   - { version: "2.18", auth: { appCredentialID: 33d2 } }
   - { auth: { authURL: keystone.example }, expect: [auth-url-scheme] }
+  - { auth: { authURL: "https://keystone.example/v3\n" } }
+  - { version: "2.18", auth: { authURL: "https://keystone.example/v3\n" }, expect: [auth-url-line-break] }

@@ -4,6 +4,9 @@ cases:
   - { metadata: { host: null, queueName: null }, expect: [missing host, missing queueName] }
   - { metadata: { host: null }, auth: { host: "amqps://shop:secret@rabbit.shop/" } }
   - { metadata: { host: null }, env: { host: "rabbit.shop:5672" }, expect: [host-scheme] }
+  - { metadata: { host: null }, auth: { host: "amqp://rabbit.shop/\n" } }
+  - { version: "2.15", metadata: { host: null }, auth: { host: "amqp://rabbit.shop/\n" }, expect: [host-line-break] }
+  - { metadata: { host: "amqp://shop:secret@rabbit.shop/" }, expect: [password-in-host] }
   - { metadata: { protocol: amqp }, expect: [amqp-host-scheme] }
   - { metadata: { protocol: stomp }, expect: [invalid protocol] }
 

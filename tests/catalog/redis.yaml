@@ -12,3 +12,4 @@ cases:
   - { version: "2.15", metadata: { enableTLS: "false" }, auth: { tls: enable } }
   - { auth: { tls: enable, cert: c } }
   - { version: "2.15", auth: { tls: enable, cert: c }, expect: [cert-without-key] }
+  - { version: "2.15", metadata: { address: null, addressFromEnv: UNSET }, expect: [address-variable-empty] }

@@ -5,7 +5,7 @@ parameters:
     aliases: [addresses]
     list: ","
     address: true
-    before: { "2.16": { aliases: [], parser: plain } }
+    before: { "2.16": { from: [auth, metadata, env], aliases: [], list: null, parser: deferred } }
   host:
     from: [metadata, env, auth]
     aliases: [hosts]
@@ -19,6 +19,12 @@ conditions:
     at: [address, host, port]
     missing: the trigger does not say where Redis is
     help: give `address` (as `redis.namespace:6379`), or both `host` and `port`
+  address-variable-empty:
+    until: "2.15"
+    when: address && address == ''
+    at: address
+    invalid: "`addressFromEnv` names a variable that is empty or not defined"
+    help: define the variable, or remove `addressFromEnv` and give `host` and `port`
   host-port-counts:
     since: "2.16"
     when: host && port && len(host) != len(port)

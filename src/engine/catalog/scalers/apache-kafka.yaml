@@ -22,7 +22,8 @@ parameters:
   sasl:
     from: [metadata, auth]
     values: [none, plaintext, scram_sha256, scram_sha512, aws_msk_iam]
-    before: { "2.15": { parser: trimmed, values: [plaintext, scram_sha256, scram_sha512, aws_msk_iam] } }
+    default: none
+    before: { "2.15": { parser: trimmed, default: null, values: [plaintext, scram_sha256, scram_sha512, aws_msk_iam] } }
   username: { from: [auth] }
   password: { from: [auth], credential: true }
   awsRegion: { before: { "2.15": { parser: plain } } }

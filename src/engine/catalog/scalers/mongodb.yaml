@@ -39,6 +39,12 @@ conditions:
     when: "!connectionString && host"
     require: [username, password]
     because: there is no `connectionString`
+  password-line-break:
+    until: "2.15"
+    when: "!connectionString && newline(password)"
+    at: password
+    invalid: "`password` holds a line break, which this scaler does not trim"
+    help: store the value without it, as `printf %s` and `echo -n` write it
   host-needs-port:
     when: "!connectionString && host && scheme != 'mongodb+srv'"
     require: [port]

@@ -17,11 +17,12 @@ conditions:
     at: [connectionString, host]
     missing: the trigger does not say where SQL Server is
     help: set `host`, or supply `connectionString` through the authentication or `connectionStringFromEnv`
-  host-with-scheme:
-    when: "!connectionString && like(host, '*://*')"
+  host-not-a-name:
+    when: >-
+      !connectionString && (matches(host, '[/\\ ]') || newline(host))
     at: host
-    invalid: "`host` is a URL, and KEDA expects only a host name"
-    help: write it as `sql.namespace`, with the port in `port`; a whole URL goes in `connectionString`
+    invalid: "`host` holds a slash, a space or a line break, and KEDA expects only a host name"
+    help: write it as `sql.namespace`, with the port in `port`; a URL or a named instance goes in `connectionString`
   target-zero:
     since: "2.18"
     when: targetValue && targetValue == 0 && !formula

@@ -14,8 +14,13 @@ parameters:
   password: { from: [auth], parser: plain, credential: true }
   appCredentialSecret: { from: [auth], parser: plain, credential: true }
 conditions:
+  auth-url-line-break:
+    when: newline(authURL)
+    at: authURL
+    invalid: "`authURL` holds a line break, which this scaler does not trim"
+    help: store the value without it, as `printf %s` and `echo -n` write it
   auth-url-scheme:
-    when: authURL && !(scheme(authURL) in ['http', 'https'])
+    when: authURL && !newline(authURL) && !(scheme(authURL) in ['http', 'https'])
     at: authURL
     invalid: "`authURL` is not an `http://` or `https://` URL"
     help: give Keystone's address, as `https://keystone.example:5000/v3`

@@ -19,8 +19,14 @@ parameters:
   appCredentialID: { from: [auth], before: { "2.19": { parser: plain } } }
   appCredentialSecret: { from: [auth], credential: true, before: { "2.19": { parser: plain } } }
 conditions:
+  auth-url-line-break:
+    until: "2.18"
+    when: newline(authURL)
+    at: authURL
+    invalid: "`authURL` holds a line break, which this scaler does not trim"
+    help: store the value without it, as `printf %s` and `echo -n` write it
   auth-url-scheme:
-    when: authURL && !(scheme(authURL) in ['http', 'https'])
+    when: authURL && !newline(authURL) && !(scheme(authURL) in ['http', 'https'])
     at: authURL
     invalid: "`authURL` is not an `http://` or `https://` URL"
     help: give Keystone's address, as `https://keystone.example:5000/v3`

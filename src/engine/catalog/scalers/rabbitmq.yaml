@@ -47,13 +47,19 @@ let:
   hasValue: value && (before(2.16) || value != 0)
   hasQueueLength: queueLength && (before(2.16) || queueLength != 0)
 conditions:
+  host-line-break:
+    until: "2.15"
+    when: protocol != 'http' && newline(host)
+    at: host
+    invalid: "`host` holds a line break, which this scaler does not trim"
+    help: store the value without it, as `printf %s` and `echo -n` write it
   host-scheme:
-    when: host && protocol == 'auto' && !(scheme(host) in ['amqp', 'amqps', 'http', 'https'])
+    when: host && !newline(host) && protocol == 'auto' && !(scheme(host) in ['amqp', 'amqps', 'http', 'https'])
     at: host
     invalid: "`host` is not a valid `amqp://`, `amqps://`, `http://` or `https://` URL"
     help: write it as `amqp://user:password@rabbitmq.namespace:5672/vhost`, and percent-encode the password
   amqp-host-scheme:
-    when: host && protocol == 'amqp' && !(scheme(host) in ['amqp', 'amqps'])
+    when: host && !newline(host) && protocol == 'amqp' && !(scheme(host) in ['amqp', 'amqps'])
     at: host
     conflict: "`protocol` is `amqp`, and `host` is not a valid `amqp://` or `amqps://` URL"
     help: correct `host`, or remove `protocol` so that it follows from the URL
@@ -132,6 +138,11 @@ conditions:
     at: clientID
     conflict: OAuth2 cannot be used together with `username` and `password`, or with `workloadIdentityResource`
     help: keep one way to log in
+  password-in-host:
+    when: matches(metadata.host, '://[^/@]*:[^/@]+@')
+    at: host
+    advice: "`host` holds a password in plain text, which anyone who may read this object can see"
+    help: keep the URL in a Secret, and supply it through the authentication or `hostFromEnv`
   unknown-operation:
     when: useRegex == true && !(operation in ['sum', 'avg', 'max'])
     at: operation
