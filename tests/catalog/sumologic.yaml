@@ -12,4 +12,4 @@ cases:
   - { metadata: { query.X: metric=jobs }, expect: [query-and-rows] }
   - { metadata: { queryType: logs }, expect: [log-search] }
   - { metadata: { queryType: logs, resultField: _count, query.X: error }, expect: [logs-with-rows] }
-  - { metadata: { query: null, query.X: "", resultQueryRowID: X }, expect: [invalid queries] }
+  - { metadata: { query: null, query.X: "", resultQueryRowID: X }, expect: [empty-row] }

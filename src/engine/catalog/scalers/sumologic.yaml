@@ -7,7 +7,7 @@ parameters:
   unsafeSsl: { type: bool }
   queryType: { values: [logs, metrics], required: true }
   query: {}
-  queries: { from: ["metadata.query.*"] }
+  queries: { from: ["metadata.query.*"], parser: keyed }
   resultQueryRowID: {}
   resultField: {}
   quantization: { type: duration }
@@ -24,6 +24,11 @@ let:
   metrics: queryType == 'metrics'
 conditions:
   log-search: { when: logs, require: [query, resultField], because: "`queryType` is `logs`" }
+  empty-row:
+    when: (queries && queries == '') || written(query.)
+    at: queries
+    invalid: a `query.<row>` key has no query, or no row name
+    help: 'write each as `query.A: <query>`, and remove those that are empty'
   logs-with-rows:
     when: logs && queries
     at: queryType
