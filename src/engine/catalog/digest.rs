@@ -89,7 +89,7 @@ impl Digest {
                 vocabulary
                     .patterns
                     .iter()
-                    .map(|pattern| pattern.matches(text)),
+                    .map(|pattern| pattern.matches(text) == Some(true)),
             ),
             halves: number.map(|number| (number.floor() + number.ceil()) as i8),
             length: u8::try_from(text.split(',').count()).unwrap_or(u8::MAX),

@@ -23,6 +23,7 @@ pub use fault::{Cause, Fault, Flaw};
 pub use inputs::{Inputs, Place, Read, Source, Value};
 pub use scaler::{Condition, Parameter, Retired, Rewrite, Scaler, Verdict};
 pub use schema::Schema;
+pub use syntax::url_password;
 use vocabulary::Vocabulary;
 
 /// A string from the catalog's files.

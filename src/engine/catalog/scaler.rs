@@ -200,10 +200,25 @@ impl Scaler {
         (self.open && source != Source::Auth) || self.reader(source, name, version).is_some()
     }
 
+    /// Whether `version` reads this key of metadata, as a value or as a variable's name.
+    pub fn reads_key(&self, key: &str, version: Version) -> bool {
+        key.strip_suffix("FromEnv")
+            .is_some_and(|name| self.reads(Source::Env, name, version))
+            || self.reads(Source::Metadata, key, version)
+    }
+
     /// The releases that read this key, oldest first.
     pub fn releases_reading(&self, source: Source, name: &str) -> impl Iterator<Item = Version> {
         releases()
             .filter(move |&release| self.exists_in(release) && self.reads(source, name, release))
+    }
+
+    /// Whether any release takes a key of this name as a credential.
+    pub fn is_credential(&self, name: &str) -> bool {
+        let credentials = self.forms().filter(|parameter| parameter.credential);
+        credentials
+            .flat_map(|parameter| &parameter.places)
+            .any(|(place, _)| place.name == name)
     }
 
     /// The metadata keys that hold a network address.
@@ -236,6 +251,18 @@ impl Scaler {
         self.conditions
             .iter()
             .filter(move |condition| condition.span.contains(version))
+    }
+
+    pub(super) fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let guards = self
+            .forms()
+            .filter_map(|parameter| parameter.guard.as_deref());
+        let conditions = self.conditions.iter().map(|condition| &condition.when);
+        let rewrites = self
+            .retired
+            .iter()
+            .filter_map(|retired| Some(&retired.rewrite.as_ref()?.when));
+        guards.chain(conditions).chain(rewrites)
     }
 
     pub(super) fn form(&self, slot: usize, version: Version) -> Option<&Parameter> {

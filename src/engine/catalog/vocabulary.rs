@@ -22,8 +22,12 @@ impl Vocabulary {
         let mut words = BTreeSet::new();
         let mut patterns = Vec::new();
         for scaler in scalers {
-            let forms = || scaler.slots.iter().flatten();
-            for parameter in forms().filter(|parameter| may_be_secret(parameter)) {
+            for parameter in scaler
+                .slots
+                .iter()
+                .flatten()
+                .filter(|parameter| may_be_secret(parameter))
+            {
                 words.extend(parameter.values.iter().chain(&parameter.exclusive));
             }
             let secret = |slot: usize| {
@@ -32,13 +36,7 @@ impl Vocabulary {
                     .get(slot)
                     .is_some_and(|forms| forms.iter().any(may_be_secret))
             };
-            let guards = forms().filter_map(|parameter| parameter.guard.as_deref());
-            let conditions = scaler.conditions.iter().map(|condition| &condition.when);
-            let rewrites = scaler
-                .retired
-                .iter()
-                .filter_map(|retired| Some(&retired.rewrite.as_ref()?.when));
-            for expression in guards.chain(conditions).chain(rewrites) {
+            for expression in scaler.expressions() {
                 expression.for_each_test(&mut |test| match test {
                     Expr::OneOf(Text::Value(slot) | Text::Scheme(slot), options)
                         if secret(*slot) =>

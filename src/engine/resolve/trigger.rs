@@ -74,6 +74,8 @@ pub struct Trigger<'a> {
     pub authentication: Option<UsedAuthentication>,
     /// What each `<name>FromEnv` resolves to, by `<name>`.
     pub env: Entries<Supply>,
+    /// The keys of metadata that the scaler does not read.
+    pub unread: Vec<&'a Text>,
     /// What the catalog finds, but for the mere symptoms of a [`Gap`].
     pub faults: Vec<Fault>,
     /// The gaps that the scaler cannot do without.
@@ -122,12 +124,16 @@ impl Resolver<'_> {
                     },
                 ))
             });
+        let scaler = catalog::scaler(&spec.scaler);
+        let is_read =
+            |key: &str| scaler.is_none_or(|scaler| scaler.reads_key(key, self.keda.version));
         let mut trigger = Trigger {
             index,
             spec,
-            scaler: catalog::scaler(&spec.scaler),
+            scaler,
             authentication: authentication.cloned(),
             env: env.collect(),
+            unread: spec.metadata.keys().filter(|key| !is_read(key)).collect(),
             faults: Vec::new(),
             needed: Vec::new(),
             reference: spec.authentication(self.namespace),

@@ -121,7 +121,7 @@ impl Parser<'_> {
                     "has" if self.tokens.at_quote() => Expr::Has(slot, self.tokens.quoted()?),
                     "has" => Expr::HasKey(slot, self.scope.slot(self.tokens.word()?)?),
                     "like" => Expr::Matches(slot, Pattern::Glob(self.tokens.quoted()?)),
-                    "matches" => Expr::Matches(slot, Pattern::regex(self.tokens.quoted()?)?),
+                    "matches" => Expr::Matches(slot, Pattern::regex(self.tokens.quoted()?)),
                     "multiple" => {
                         Expr::Compare(Number::Value(slot), Operator::MultipleOf, self.number()?)
                     }

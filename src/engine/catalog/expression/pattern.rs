@@ -1,5 +1,7 @@
 //! The patterns of `like` and `matches`.
 
+use std::sync::OnceLock;
+
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::engine::catalog::Name;
@@ -8,22 +10,25 @@ use crate::engine::catalog::Name;
 pub enum Pattern {
     /// Matches the whole text; `*` is any text.
     Glob(Name),
-    Regex(Box<Regex>),
+    /// Compiled on first use, since a cluster has few of the scalers.
+    Regex(Name, Box<OnceLock<Option<Regex>>>),
 }
 
 impl Pattern {
-    /// As in Go, classes such as `\d` are ASCII, which also keeps them small.
-    pub fn regex(source: &str) -> Result<Self, String> {
-        let regex = RegexBuilder::new(source).unicode(false).build();
-        regex
-            .map(|regex| Self::Regex(Box::new(regex)))
-            .map_err(|error| error.to_string())
+    pub fn regex(source: Name) -> Self {
+        Self::Regex(source, Box::default())
     }
 
-    pub fn matches(&self, text: &str) -> bool {
+    /// Unknown if the pattern is malformed, which a test of the catalog rules out.
+    pub fn matches(&self, text: &str) -> Option<bool> {
         match self {
-            Self::Glob(glob) => matches_glob(text, glob),
-            Self::Regex(regex) => regex.is_match(text.as_bytes()),
+            Self::Glob(glob) => Some(matches_glob(text, glob)),
+            Self::Regex(source, regex) => {
+                // As in Go, classes such as `\d` are ASCII, which also keeps them small.
+                let regex =
+                    regex.get_or_init(|| RegexBuilder::new(source).unicode(false).build().ok());
+                Some(regex.as_ref()?.is_match(text.as_bytes()))
+            }
         }
     }
 }
@@ -31,8 +36,7 @@ impl Pattern {
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Glob(a), Self::Glob(b)) => a == b,
-            (Self::Regex(a), Self::Regex(b)) => a.as_str() == b.as_str(),
+            (Self::Glob(a), Self::Glob(b)) | (Self::Regex(a, _), Self::Regex(b, _)) => a == b,
             _ => false,
         }
     }
@@ -67,10 +71,10 @@ mod tests {
             ("*", ""),
             ("a*a", "aa"),
         ] {
-            assert!(Pattern::Glob(glob).matches(text), "{glob} {text}");
+            assert!(matches_glob(text, glob), "{glob} {text}");
         }
         for (glob, text) in [("*{*}*", "}{"), ("a", "ab"), ("a*a", "a"), ("*a", "ab")] {
-            assert!(!Pattern::Glob(glob).matches(text), "{glob} {text}");
+            assert!(!matches_glob(text, glob), "{glob} {text}");
         }
     }
 }

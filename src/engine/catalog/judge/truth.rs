@@ -64,7 +64,7 @@ impl<'a> Judge<'a> {
                 )
             }
             Expr::Matches(slot, ref pattern) => match self.text(slot) {
-                Reading::Text(text) => Some(pattern.matches(text)),
+                Reading::Text(text) => pattern.matches(text),
                 Reading::Digest(digest) => digest.matches(pattern),
                 _ => None,
             },

@@ -8,7 +8,7 @@ mod tests;
 mod url;
 
 use serde::{Deserialize, de::IgnoredAny};
-pub use url::scheme;
+pub use url::{scheme, url_password};
 
 use crate::engine::version::Version;
 

@@ -18,6 +18,13 @@ fn leading_scheme(text: &str) -> &str {
     if valid { scheme } else { "" }
 }
 
+/// The password in `scheme://user:password@host`, even if the rest is malformed.
+pub fn url_password(url: &str) -> Option<&str> {
+    let (_, rest) = url.split_once("://")?;
+    let (user, _) = rest.split(['/', '?', ' ']).next()?.rsplit_once('@')?;
+    Some(user.split_once(':')?.1)
+}
+
 pub fn is_url(text: &str) -> bool {
     let (url, fragment) = text.split_once('#').unwrap_or((text, ""));
     is_reference(url) && is_escaped(fragment)

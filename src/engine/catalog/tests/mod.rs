@@ -6,7 +6,7 @@ use std::path::Path;
 use cases::{Suite, Trigger, label};
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
-use super::{CATALOG, Cause, Scaler, Source, scalers};
+use super::{CATALOG, Cause, Scaler, Source, expression::Expr, scalers};
 use crate::engine::version::Version;
 
 fn suites() -> Vec<(&'static Scaler, Suite)> {
@@ -58,6 +58,17 @@ fn knowing_less_never_adds_a_fault() {
                 scaler.name
             );
         }
+    }
+}
+
+#[test]
+fn every_pattern_compiles() {
+    for expression in scalers().iter().flat_map(Scaler::expressions) {
+        expression.for_each_test(&mut |test| {
+            if let Expr::Matches(_, pattern) = test {
+                assert!(pattern.matches("").is_some(), "{pattern:?}");
+            }
+        });
     }
 }
 

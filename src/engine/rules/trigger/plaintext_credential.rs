@@ -1,6 +1,6 @@
 use super::served;
 use crate::engine::{
-    catalog::Source,
+    catalog::{Source, url_password},
     finding::{Finding, Severity},
     resolve::Case,
     rules::{Example, Rule},
@@ -55,7 +55,7 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
             let secret = if parameter.credential {
                 Some(value.trim())
             } else {
-                password_in(value)
+                url_password(value)
             };
             if secret.is_none_or(|secret| secret.is_empty() || is_placeholder(secret)) {
                 continue;
@@ -81,12 +81,6 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
         }
     }
-}
-
-fn password_in(url: &str) -> Option<&str> {
-    let (_, rest) = url.split_once("://")?;
-    let (user, _) = rest.split(['/', '?', '#', ' ']).next()?.rsplit_once('@')?;
-    Some(user.split_once(':')?.1)
 }
 
 /// What a deploy tool has yet to fill in.

@@ -52,10 +52,7 @@ pub fn of_metadata<'c>(
     scaler: &'static Scaler,
     version: Version,
 ) -> impl Iterator<Item = Stray<'c>> {
-    let keys =
-        trigger.spec.metadata.keys().filter(move |key| {
-            *key != METRIC_NAME && !scaler.reads(Source::Metadata, key, version)
-        });
+    let keys = trigger.unread.iter().filter(|key| **key != METRIC_NAME);
     keys.filter_map(move |key| {
         let source = if key.ends_with("FromEnv") {
             Source::Env
