@@ -87,21 +87,17 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     let server = Server::bind(args.server, certificate.clone()).await?;
     let webhook = Webhook::start(args.webhook, client.clone(), &mut metrics)?;
 
-    if let Some(folder) = args.cert_dir {
-        tokio::spawn(server::serve_files(folder, certificate));
+    let renewal = if let Some(folder) = args.cert_dir {
+        tokio::spawn(server::serve_files(folder, certificate))
     } else {
         let namespace = args.namespace.unwrap_or_else(own_namespace);
-        tokio::spawn(Rotator::new(args.rotator, client, &namespace, certificate)?.run());
+        tokio::spawn(Rotator::new(args.rotator, client, &namespace, certificate)?.run())
+    };
+    tokio::select! {
+        () = server.run(webhook.router(), metrics, move || webhook.is_ready(), terminated) => Ok(()),
+        // Better a restart now than a certificate that silently expires in three months.
+        outcome = renewal => outcome.context("certificate renewal stopped"),
     }
-    server
-        .run(
-            webhook.router(),
-            metrics,
-            move || webhook.is_ready(),
-            terminated,
-        )
-        .await;
-    Ok(())
 }
 
 fn own_namespace() -> String {

@@ -70,8 +70,43 @@ impl Options {
         Ok(())
     }
 
+    /// By the end of its last third a replaced CA has expired, and the next rotation is yet to come.
+    fn retire_delay(&self) -> Duration {
+        self.ca_retire_delay.min(self.ca_lifetime / 3)
+    }
+
     /// The longest sleep. Expiry is polled, since a timer stops while a machine is suspended.
     fn poll_interval(&self) -> Duration {
         (self.cert_lifetime / 24).min(Duration::from_secs(60))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    fn validate(flags: &str) -> anyhow::Result<()> {
+        let command = Options::augment_args(Command::new("serve").no_binary_name(true));
+        Options::from_arg_matches(&command.try_get_matches_from(flags.split_whitespace())?)?
+            .validate()
+    }
+
+    #[test]
+    fn settings_that_would_break_a_rotation_are_refused() {
+        validate("").unwrap();
+        for (flags, cause) in [
+            ("--cert-lifetime=0s", "at least 3s"),
+            ("--ca-lifetime=99999d", "at most 36500d"),
+            ("--ca-lifetime=30d", "must not exceed --ca-lifetime"),
+            ("--cert-lifetime=30s", "six times --ca-publish-delay"),
+            ("--ca-retire-delay=15s", "twice --ca-publish-delay"),
+        ] {
+            assert!(
+                validate(flags).unwrap_err().to_string().contains(cause),
+                "{flags}"
+            );
+        }
     }
 }

@@ -89,7 +89,7 @@ fn write(view: &View<'_>, options: &Options) -> Option<Write> {
 fn bundle(view: &View<'_>, options: &Options) -> Vec<Ca> {
     let mut cas = view.stored.cas();
     cas.extend(view.serving.map(|leaf| &leaf.issuer));
-    if view.unchanged_for < options.ca_retire_delay {
+    if view.unchanged_for < options.retire_delay() {
         cas.extend(view.bundles.iter().flatten());
     }
     let mut bundle = Vec::new();

@@ -300,3 +300,26 @@ fn a_secret_restored_from_another_cluster_is_published_before_it_is_served() {
     }
     cluster.assert_agreed();
 }
+
+#[test]
+fn a_retire_delay_longer_than_a_rotation_does_not_let_the_bundle_grow() {
+    let options = Options {
+        ca_retire_delay: OPTIONS.ca_lifetime * 10,
+        ..OPTIONS
+    };
+    let (cluster, replaced) = (
+        Cluster::started([0; REPLICAS]),
+        Cluster::started([0; REPLICAS]),
+    );
+    let view = View {
+        now: cluster.now(),
+        stored: &cluster.secret,
+        bundles: &[[cluster.bundle.clone(), replaced.bundle].concat()],
+        serving: None,
+        unchanged_for: OPTIONS.ca_lifetime / 2,
+    };
+    assert_eq!(
+        plan(&view, &options).write,
+        Some(Write::Bundle(cluster.bundle.clone()))
+    );
+}

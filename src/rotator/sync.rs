@@ -128,7 +128,7 @@ impl Rotator {
             }
             Some(Write::Bundle(cas)) => self.publish(&cas, &configuration).await?,
             None => {
-                let delays = [self.options.ca_publish_delay, self.options.ca_retire_delay];
+                let delays = [self.options.ca_publish_delay, self.options.retire_delay()];
                 let next = delays
                     .into_iter()
                     .find_map(|delay| delay.checked_sub(unchanged_for));
