@@ -16,3 +16,6 @@ cases:
   - { version: "2.17", metadata: { authToken: t } }
   - { version: "2.19", metadata: { authToken: t }, expect: [deprecated authToken, two-tokens] }
   - { metadata: { authToken: t }, expect: [removed authToken] }
+  - metadata: { influxVersion: "3", database: load, metricKey: mean, authToken: "" }
+    auth: { authToken: null }
+    expect: [version-3-token]

@@ -43,7 +43,7 @@ conditions:
     because: "`influxVersion` is 3"
   version-3-token:
     since: "2.20"
-    when: influxVersion == '3' && !written(authToken)
+    when: influxVersion == '3'
     require: [authToken]
     because: "`influxVersion` is 3"
   version-3-url:

@@ -7,3 +7,10 @@ parameters:
   groupVersion: { type: uint32, before: { "2.17": { parser: keyed } } }
   lagThreshold: { type: int, default: 10, before: { "2.17": { parser: keyed } } }
   activationLagThreshold: { type: int, since: "2.8", before: { "2.17": { parser: keyed } } }
+conditions:
+  address-line-break:
+    until: "2.16"
+    when: newline(address)
+    at: address
+    invalid: "`address` holds a line break, which this scaler does not trim"
+    help: write it on one line; a YAML block that starts with `|` ends with a line break
