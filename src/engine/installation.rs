@@ -99,6 +99,14 @@ impl Installation {
         }
     }
 
+    /// The Deployment of the operator that serves the namespace.
+    pub fn operator(&self) -> Option<&Object> {
+        match &self.presence {
+            Presence::Watching(operator) => Some(operator),
+            _ => None,
+        }
+    }
+
     /// Whether this KEDA is at least `version`; `None` if that cannot be told.
     pub fn is_at_least(&self, version: Version) -> Option<bool> {
         self.version_is_certain.then_some(self.version >= version)

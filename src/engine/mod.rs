@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod finding;
+pub mod formula;
 pub mod index;
 pub mod installation;
 pub mod model;

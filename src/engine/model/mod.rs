@@ -24,7 +24,7 @@ pub use parse::fingerprint;
 pub use path::{FieldPath, Segment};
 pub use promise::Promise;
 pub use relation::Relation;
-pub use scaled::{AuthenticationKind, Modifiers, Scaled, ScalingRules, TargetRef, Trigger};
+pub use scaled::{AuthenticationKind, Scaled, ScalingRules, TargetRef, Trigger};
 pub use surroundings::{ApiService, Definition, Hpa};
 pub use values::Entries;
 pub use workload::{

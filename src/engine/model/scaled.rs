@@ -36,6 +36,17 @@ impl Scaled {
         .filter(|name| !name.is_empty())
     }
 
+    pub fn has_only_resource_triggers(&self) -> bool {
+        !self.triggers.is_empty() && self.triggers.iter().all(Trigger::is_resource)
+    }
+
+    /// Whether the target is of a kind whose pods are sure to be as its template says.
+    pub fn has_standard_target(&self) -> bool {
+        self.scale_target_ref
+            .as_ref()
+            .is_some_and(|target| matches!(target.kind(), Kind::Deployment | Kind::StatefulSet))
+    }
+
     pub fn custom_hpa_name(&self) -> Option<&Text> {
         Some(
             &self

@@ -1,6 +1,9 @@
 //! Lookups of the objects that must exist, with a record of those that do not.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use super::{Gap, Supplied};
 use crate::engine::{
@@ -36,6 +39,7 @@ pub(super) struct Resolver<'a> {
     pub namespace: &'a Text,
     unresolved: Vec<Unresolved>,
     recorded: HashSet<Key>,
+    secrets: BTreeSet<Key>,
 }
 
 impl<'a> Resolver<'a> {
@@ -46,11 +50,20 @@ impl<'a> Resolver<'a> {
             namespace,
             unresolved: Vec::new(),
             recorded: HashSet::new(),
+            secrets: BTreeSet::new(),
         }
     }
 
-    pub fn finish(self) -> Vec<Unresolved> {
-        self.unresolved
+    /// The references that did not resolve, and the Secrets that did.
+    pub fn finish(self) -> (Vec<Unresolved>, BTreeSet<Key>) {
+        (self.unresolved, self.secrets)
+    }
+
+    /// Notes an object that is needed and was found.
+    pub fn depend_on(&mut self, key: &Key) {
+        if key.kind == Kind::Secret {
+            self.secrets.insert(key.clone());
+        }
     }
 
     /// Looks up an object that must exist.
@@ -61,7 +74,10 @@ impl<'a> Resolver<'a> {
         path: impl FnOnce() -> FieldPath,
     ) -> Option<Arc<Object>> {
         let doubt = match self.lookup(key) {
-            Lookup::Found(object) => return Some(object),
+            Lookup::Found(object) => {
+                self.depend_on(key);
+                return Some(object);
+            }
             Lookup::Absent => None,
             Lookup::Unknown(doubt) => Some(doubt),
         };

@@ -1,0 +1,76 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::{FieldPath, Kind, Relation},
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "csi-secret-at-zero",
+    severity: Severity::Warning,
+    summary: "A Secret that only the Secrets Store CSI driver makes is needed at zero replicas",
+    explanation: "The driver keeps a synced Secret only while some pod mounts its volume. When the last pod \
+        goes, so does the Secret; the triggers then fail, and nothing wakes the workload.",
+    example: Example(
+        "
+ apiVersion: secrets-store.csi.x-k8s.io/v1
+ kind: SecretProviderClass
+ metadata: {name: vault}
+ spec:
+   secretObjects:
+     - {secretName: broker, data: [{key: url, objectName: broker-url}]}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: TriggerAuthentication
+ metadata: {name: broker}
+ spec:
+   secretTargetRef:
+     - {parameter: host, name: broker, key: url}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
++  minReplicaCount: 1
+   triggers:
+     - type: rabbitmq
+       metadata: {queueName: jobs, mode: QueueLength, value: '20'}
+       authenticationRef: {name: broker}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let Some(scaled) = case.scaled() else { return };
+    if scaled.min_replica_count.unwrap_or(0) > 0 && scaled.idle_replica_count != Some(0) {
+        return;
+    }
+    for secret in case
+        .secrets
+        .iter()
+        .filter(|secret| secret.namespace == case.object.key.namespace)
+    {
+        let makers = case
+            .world
+            .related(&Relation::Promises(secret.clone()))
+            .objects;
+        if let Some(class) = makers.first().filter(|_| {
+            makers
+                .iter()
+                .all(|maker| maker.key.kind == Kind::SecretProviderClass)
+        }) {
+            let message = format!(
+                "{secret} is made by the Secrets Store CSI driver for {}, and vanishes with the last pod, so the workload cannot wake from zero",
+                class.key
+            );
+            let help = "set minReplicaCount to 1, keep another pod that mounts the volume, or have the authentication read the vault itself";
+            findings.push(
+                RULE.finding(FieldPath::of("spec.minReplicaCount"), message, help)
+                    .about(secret)
+                    .resting_on(secret.clone()),
+            );
+        }
+    }
+}

@@ -1,0 +1,74 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    installation::Presence,
+    model::{FieldPath, Key, Kind},
+    resolve::Case,
+    rules::{Example, Rule},
+    wording::quoted,
+};
+
+pub static RULE: Rule = Rule {
+    id: "operator-missing",
+    severity: Severity::Warning,
+    summary: "No KEDA operator watches the object's namespace",
+    explanation: "Nothing acts on the object. scaleguard knows the operator's Deployment by the name or label \
+        `keda-operator`, or by the command `/keda`, and reads its `WATCH_NAMESPACE`. If yours runs \
+        out of sight, pass `--keda-version`.",
+    example: Example(
+        "
+ apiVersion: apps/v1
+ kind: Deployment
+ metadata: {name: keda-operator, namespace: keda}
+ spec:
+   template:
+     spec:
+       containers:
+         - name: keda-operator
+           image: keda:2.20.2
+           env:
+-            - {name: WATCH_NAMESPACE, value: shop}
++            - {name: WATCH_NAMESPACE, value: 'shop,default'}
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: kubernetes-workload
+       metadata: {podSelector: app=web, value: '2'}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    if case.scaled().is_none() {
+        return;
+    }
+    let path = || FieldPath::of("kind");
+    let namespace = quoted(&case.object.key.namespace);
+    match &case.keda.presence {
+        Presence::Absent => {
+            let message = "there is no KEDA operator (a Deployment keda-operator), so nothing acts on this object";
+            let finding = RULE.finding(
+                path(),
+                message,
+                "install KEDA; if its operator is out of scaleguard's sight, pass --keda-version",
+            );
+            findings.push(finding.resting_on(Key::new(
+                Kind::Deployment,
+                case.keda.namespace.clone(),
+                "keda-operator",
+            )));
+        }
+        Presence::Elsewhere(operator) => {
+            let message = format!(
+                "KEDA's operator does not watch namespace {namespace}, so nothing acts on this object"
+            );
+            let finding = RULE.finding(path(), message, "add the namespace to WATCH_NAMESPACE of keda-operator (watchNamespace in KEDA's chart)");
+            findings.push(finding.about(namespace).resting_on(operator.key.clone()));
+        }
+        Presence::Watching(_) | Presence::Unseen => {}
+    }
+}

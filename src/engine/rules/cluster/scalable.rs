@@ -1,0 +1,62 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::FieldPath,
+    resolve::Case,
+    rules::{Example, Rule},
+    wording::quoted,
+    world::Lookup,
+};
+
+pub static RULE: Rule = Rule {
+    id: "target-not-scalable",
+    severity: Severity::Warning,
+    summary: "The target's kind is not served, or has no `scale` subresource",
+    explanation: "KEDA and the HPA scale a workload only through its `scale` subresource. Without \
+        `apiVersion`, KEDA looks for the kind in `apps/v1`. For Jobs there is ScaledJob.",
+    example: Example(
+        "
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+-  scaleTargetRef: {name: worker, kind: DaemonSet}
++  scaleTargetRef: {name: worker, kind: Deployment}
+   triggers:
+     - type: kubernetes-workload
+       metadata: {podSelector: app=web, value: '2'}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let Some(target) = case
+        .scaled_object()
+        .and_then(|scaled| scaled.scale_target_ref.as_ref())
+    else {
+        return;
+    };
+    let (problem, help) = match case.world.is_scalable(target) {
+        Lookup::Found(false) => (
+            "has no scale subresource",
+            "scale a kind that has one, or add it to the kind's CustomResourceDefinition",
+        ),
+        Lookup::Absent => (
+            "is not served",
+            "correct apiVersion and kind, or install the kind's CustomResourceDefinition",
+        ),
+        Lookup::Found(true) | Lookup::Unknown(_) => return,
+    };
+    let kind = target.kind();
+    let message = format!(
+        "the kind {kind} in {} {problem}, so KEDA cannot scale {}",
+        quoted(target.api_version()),
+        quoted(&target.name)
+    );
+    let finding = RULE.finding(FieldPath::of("spec.scaleTargetRef.kind"), message, help);
+    findings.push(
+        finding
+            .about(&kind)
+            .resting_on(target.key(&case.object.key.namespace)),
+    );
+}

@@ -1,0 +1,187 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::{Body, FieldPath, Kind, Mark, Object, Relation},
+    resolve::Case,
+    rules::{Example, Rule, unchecked},
+    wording::quoted,
+};
+
+pub static RULE: Rule = Rule {
+    id: "target-already-scaled",
+    severity: Severity::Error,
+    summary: "Another ScaledObject or an HPA already scales the target",
+    explanation: "Two autoscalers on one workload fight, and Kubernetes stops both. KEDA can take over an HPA \
+        that is named in `horizontalPodAutoscalerConfig`, if the ScaledObject has the annotation \
+        `scaledobject.keda.sh/transfer-hpa-ownership: 'true'`. An HPA with `validations.keda.sh/hpa- \
+        ownership: 'false'` is left alone. A rival that is being deleted, or that the same Helm \
+        upgrade removes, only warns.",
+    example: Example(
+        "
+ apiVersion: autoscaling/v2
+ kind: HorizontalPodAutoscaler
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: worker}
+   maxReplicas: 5
+ ---
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata:
+   name: worker
++  annotations: {scaledobject.keda.sh/transfer-hpa-ownership: 'true'}
+ spec:
+   scaleTargetRef: {name: worker}
++  advanced:
++    horizontalPodAutoscalerConfig: {name: worker}
+   triggers:
+     - type: kubernetes-workload
+       metadata: {podSelector: app=web, value: '2'}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let Some(reference) = case
+        .scaled_object()
+        .and_then(|scaled| scaled.scale_target_ref.as_ref())
+    else {
+        return;
+    };
+    let target = reference.key(&case.object.key.namespace);
+    let path = || FieldPath::of("spec.scaleTargetRef.name");
+    let related = case.world.related(&Relation::Scales(target.clone()));
+    if let Some(doubt) = related.doubt.filter(|doubt| !doubt.is_unseen()) {
+        findings.push(unchecked::because(
+            path(),
+            format!("what else scales {target}"),
+            doubt,
+        ));
+    }
+
+    for rival in related
+        .objects
+        .iter()
+        .filter(|rival| rival.key != case.object.key)
+    {
+        let owner = match &rival.body {
+            Body::Hpa(hpa) => hpa.owner.as_ref(),
+            _ => None,
+        };
+        // KEDA's own HPA goes with its ScaledObject, which is this one or is reported itself.
+        let is_owner = |name| {
+            *name == case.object.key.name
+                || related
+                    .objects
+                    .iter()
+                    .any(|o| o.key.kind == Kind::ScaledObject && o.key.name == *name)
+        };
+        if owner.is_some_and(is_owner) {
+            continue;
+        }
+        let Some(help) = help(case, rival) else {
+            continue;
+        };
+        let is_leaving = owner.is_some() || case.world.is_leaving(rival);
+        let state = if is_leaving {
+            ", until that is removed"
+        } else {
+            ""
+        };
+        let finding = RULE.finding(
+            path(),
+            format!("{target} is already scaled by {}{state}", rival.key),
+            help,
+        );
+        findings.push(
+            finding
+                .about(&rival.key)
+                .resting_on(rival.key.clone())
+                .doubtful_if(is_leaving),
+        );
+    }
+}
+
+/// `None` if the annotations say that the two may coexist.
+fn help(case: &Case, rival: &Object) -> Option<String> {
+    if rival.key.kind == Kind::ScaledObject {
+        return Some("put all the triggers in one ScaledObject, and delete the other".into());
+    }
+    let transfers = case.object.marks.get(Mark::TransferHpa) == Some("true");
+    let is_named = case.scaled()?.custom_hpa_name() == Some(&rival.key.name);
+    if rival.marks.get(Mark::HpaOwnership) == Some("false") || (transfers && is_named) {
+        return None;
+    }
+    let name_it = format!(
+        "set spec.advanced.horizontalPodAutoscalerConfig.name to {}",
+        quoted(&rival.key.name)
+    );
+    Some(match transfers {
+        true => format!("the transfer annotation takes over only an HPA that is named: {name_it}"),
+        false => format!(
+            "delete the HPA, or take it over: {name_it} and the annotation {} to \"true\"",
+            Mark::TransferHpa.name()
+        ),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::testing::{document, paths, scaled_object};
+
+    fn hpa(metadata: &str) -> String {
+        let spec = "spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: worker}}";
+        document(
+            "autoscaling/v2",
+            "HorizontalPodAutoscaler",
+            &format!("name: rival, {metadata}"),
+            spec,
+        )
+    }
+
+    fn other(metadata: &str, target: &str) -> String {
+        document(
+            "keda.sh/v1alpha1",
+            "ScaledObject",
+            &format!("name: other, {metadata}"),
+            &format!("spec: {{scaleTargetRef: {{{target}}}}}"),
+        )
+    }
+
+    #[test]
+    fn tells_rivals_from_the_rest() {
+        let owned_by = |name| {
+            hpa(&format!(
+                "ownerReferences: [{{kind: ScaledObject, name: {name}}}]"
+            ))
+        };
+        for (others, expected) in [
+            (hpa(""), Some("Error")),
+            (
+                hpa("annotations: {validations.keda.sh/hpa-ownership: 'false'}"),
+                None,
+            ),
+            (owned_by("worker"), None),
+            (owned_by("deleted"), Some("Warning")),
+            (
+                owned_by("other") + &other("", "name: worker, kind: Deployment"),
+                Some("Error"),
+            ),
+            (
+                other("deletionTimestamp: now", "name: worker"),
+                Some("Warning"),
+            ),
+            (other("", "name: worker, kind: StatefulSet"), None),
+            (other("namespace: elsewhere", "name: worker"), None),
+        ] {
+            let expected = Vec::from_iter(
+                expected.map(|severity| format!("{severity} spec.scaleTargetRef.name")),
+            );
+            assert_eq!(
+                paths(&super::RULE, &(others.clone() + &scaled_object(""))),
+                expected,
+                "{others}"
+            );
+        }
+    }
+}

@@ -1,0 +1,90 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::FieldPath,
+    resolve::Case,
+    rules::{Example, Rule},
+};
+
+pub static RULE: Rule = Rule {
+    id: "ineffective-interval",
+    severity: Severity::Warning,
+    summary: "`pollingInterval` or `cooldownPeriod` has no effect",
+    explanation: "Both govern only the step to and from zero replicas; `pollingInterval` also refreshes cached \
+        metrics. Above zero the HPA decides, at its own pace, which `behavior` tunes.",
+    example: Example(
+        "
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   minReplicaCount: 2
+-  cooldownPeriod: 600
+   triggers:
+     - type: kubernetes-workload
+       metadata: {podSelector: app=web, value: '2'}
+",
+    ),
+    check: Some(check),
+};
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let Some(scaled) = case.scaled_object() else {
+        return;
+    };
+    if scaled.min_replica_count.unwrap_or(0) <= 0 || scaled.idle_replica_count == Some(0) {
+        return;
+    }
+    let mut fault = |field, help| {
+        let message = format!("{field} has no effect, since the workload never scales to zero");
+        findings.push(
+            RULE.finding(FieldPath::of("spec").fields(field), message, help)
+                .about(field),
+        );
+    };
+    if scaled.polling_interval.is_some()
+        && !scaled
+            .triggers
+            .iter()
+            .any(|trigger| trigger.use_cached_metrics)
+    {
+        fault(
+            "pollingInterval",
+            "remove it, or set useCachedMetrics on a trigger",
+        );
+    }
+    if scaled.cooldown_period.is_some() {
+        fault(
+            "cooldownPeriod",
+            "remove it; to slow down scaling in, set the HPA behavior's scaleDown.stabilizationWindowSeconds",
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::testing::{paths, scaled_object};
+
+    #[test]
+    fn follows_kedas_webhook() {
+        let count = |spec| {
+            paths(
+                &super::RULE,
+                &scaled_object(&format!("pollingInterval: 5, cooldownPeriod: 5, {spec}")),
+            )
+            .len()
+        };
+        assert_eq!(count("minReplicaCount: 1"), 2);
+        assert_eq!(
+            count("minReplicaCount: 1, triggers: [{useCachedMetrics: true}]"),
+            1
+        );
+        assert_eq!(
+            [
+                count("minReplicaCount: 0"),
+                count("minReplicaCount: 1, idleReplicaCount: 0")
+            ],
+            [0, 0]
+        );
+    }
+}

@@ -1,0 +1,130 @@
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::FieldPath,
+    resolve::Case,
+    rules::{Example, Rule},
+    version::Version,
+    wording::quoted,
+};
+
+pub static RULE: Rule = Rule {
+    id: "invalid-name",
+    severity: Severity::Error,
+    summary: "A ScaledObject's name, or its HPA's, is too long or not a valid name",
+    explanation: "KEDA puts the object's name in a label, which holds 63 characters. KEDA 2.20's webhook holds \
+        the HPA's name, `keda-hpa-<name>` unless one is set, to 63 as well; its operator does not, \
+        so before 2.20 that only warns.",
+    example: Example(
+        "
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: warehouse-inventory-reconciliation-nightly-export-worker}
+ spec:
+   scaleTargetRef: {name: worker}
++  advanced:
++    horizontalPodAutoscalerConfig: {name: inventory-export}
+   triggers:
+     - type: kubernetes-workload
+       metadata: {podSelector: app=web, value: '2'}
+",
+    ),
+    check: Some(check),
+};
+
+const LONGEST_LABEL: usize = 63;
+const HPA_NAME_LIMITED_SINCE: Version = Version::v2(20);
+
+fn check(case: &Case, findings: &mut Vec<Finding>) {
+    let (Some(scaled), Some(hpa)) = (case.scaled_object(), case.object.hpa_name()) else {
+        return;
+    };
+    let length = case.object.key.name.len();
+    let hpa_path = || FieldPath::of("spec.advanced.horizontalPodAutoscalerConfig.name");
+
+    if length > LONGEST_LABEL {
+        let message = format!(
+            "the name has {length} characters, and KEDA puts it in a label, which holds {LONGEST_LABEL}"
+        );
+        findings.push(
+            RULE.finding(FieldPath::of("metadata.name"), message, "shorten it")
+                .about("object"),
+        );
+    } else if hpa.len() > LONGEST_LABEL {
+        let path = if scaled.custom_hpa_name().is_some() {
+            hpa_path()
+        } else {
+            FieldPath::of("metadata.name")
+        };
+        let message = format!(
+            "the HPA's name, {}, has {} characters, and KEDA allows {LONGEST_LABEL}",
+            quoted(&hpa),
+            hpa.len()
+        );
+        let help = "shorten the object's name, or set a short spec.advanced.horizontalPodAutoscalerConfig.name";
+        let is_limited = case.keda.is_at_least(HPA_NAME_LIMITED_SINCE) == Some(true);
+        findings.push(
+            RULE.finding(path, message, help)
+                .about("hpa length")
+                .warning_if(!is_limited),
+        );
+    }
+    if scaled
+        .custom_hpa_name()
+        .is_some_and(|name| !name.split('.').all(is_dns_label))
+    {
+        let message = format!("the API server will refuse an HPA named {}", quoted(&hpa));
+        findings.push(
+            RULE.finding(
+                hpa_path(),
+                message,
+                "use lower-case letters, digits and inner dashes",
+            )
+            .about("hpa"),
+        );
+    }
+}
+
+fn is_dns_label(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    !text.is_empty() && text.bytes().all(is_allowed) && text.trim_matches('-') == text
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::testing::{document, paths};
+
+    #[test]
+    fn the_limits_are_exact() {
+        let faults = |length, hpa: &str| {
+            let spec =
+                format!("spec: {{advanced: {{horizontalPodAutoscalerConfig: {{name: '{hpa}'}}}}}}");
+            paths(
+                &super::RULE,
+                &document(
+                    "keda.sh/v1alpha1",
+                    "ScaledObject",
+                    &format!("name: {}", "a".repeat(length)),
+                    &spec,
+                ),
+            )
+            .len()
+        };
+        assert_eq!(
+            [
+                faults(54, ""),
+                faults(55, ""),
+                faults(63, "a.b-1"),
+                faults(64, "short")
+            ],
+            [0, 1, 0, 1]
+        );
+        assert_eq!(
+            [
+                faults(1, "Upper"),
+                faults(1, "dash-"),
+                faults(1, &"a".repeat(64))
+            ],
+            [1, 1, 1]
+        );
+    }
+}

@@ -1,0 +1,90 @@
+use std::collections::HashSet;
+
+use crate::engine::{
+    finding::{Finding, Severity},
+    model::FieldPath,
+    resolve::Case,
+    rules::{Example, Rule},
+    wording::quoted,
+};
+
+pub static NO_TRIGGERS: Rule = Rule {
+    id: "no-triggers",
+    severity: Severity::Error,
+    summary: "There are no triggers",
+    explanation: "KEDA has nothing to scale by, and refuses the object. It is usually a chart whose triggers \
+        were all switched off; the object should go with them.",
+    example: Example(
+        "
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+-  triggers: []
++  triggers:
++    - type: kubernetes-workload
++      metadata: {podSelector: app=web, value: '2'}
+",
+    ),
+    check: Some(no_triggers),
+};
+
+pub static DUPLICATE_NAME: Rule = Rule {
+    id: "duplicate-trigger-name",
+    severity: Severity::Error,
+    summary: "Two triggers have the same name",
+    explanation: "KEDA tells a trigger's metrics apart by its name, and refuses the whole object if two share \
+        one. Triggers may go without a name.",
+    example: Example(
+        "
+ apiVersion: keda.sh/v1alpha1
+ kind: ScaledObject
+ metadata: {name: worker}
+ spec:
+   scaleTargetRef: {name: worker}
+   triggers:
+     - type: kubernetes-workload
+       name: web
+       metadata: {podSelector: app=web, value: '2'}
+     - type: kubernetes-workload
+-      name: web
++      name: api
+       metadata: {podSelector: app=api, value: '2'}
+",
+    ),
+    check: Some(duplicate_name),
+};
+
+fn no_triggers(case: &Case, findings: &mut Vec<Finding>) {
+    if case.scaled().is_some() && case.triggers.is_empty() {
+        let path = FieldPath::of("spec.triggers");
+        findings.push(NO_TRIGGERS.finding(
+            path,
+            "there are no triggers, so nothing scales",
+            "add one, or remove the object",
+        ));
+    }
+}
+
+fn duplicate_name(case: &Case, findings: &mut Vec<Finding>) {
+    let mut seen = HashSet::new();
+    for trigger in &case.triggers {
+        let name = &trigger.spec.name;
+        if !name.is_empty() && !seen.insert(name) {
+            let message = format!(
+                "an earlier trigger is named {} too, so KEDA runs none of them",
+                quoted(name)
+            );
+            findings.push(
+                DUPLICATE_NAME
+                    .finding(
+                        trigger.path().fields("name"),
+                        message,
+                        "give each its own name",
+                    )
+                    .about(name),
+            );
+        }
+    }
+}
