@@ -11,6 +11,8 @@ pub mod resolve;
 pub mod rules;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 pub mod version;
 pub mod wording;
 pub mod world;

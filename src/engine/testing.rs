@@ -93,3 +93,17 @@ pub fn scaled_object(spec: &str) -> String {
         &format!("spec: {{scaleTargetRef: {{name: worker}}, {spec}}}"),
     )
 }
+
+/// A ScaledJob named `report` with one container.
+pub fn scaled_job(container: &str, spec: &str) -> String {
+    let job = format!("jobTargetRef: {{template: {{spec: {{containers: [{{{container}}}]}}}}}}");
+    document(
+        "keda.sh/v1alpha1",
+        "ScaledJob",
+        "name: report",
+        &format!("spec: {{{job}, {spec}}}"),
+    )
+}
+
+/// The fields of a trigger that needs nothing else.
+pub const TRIGGER: &str = "type: kubernetes-workload, metadata: {podSelector: app=web, value: '2'}";

@@ -181,6 +181,7 @@ impl Resolver<'_> {
         let behind = Role::Behind(owner.clone());
         let (role, doubt) = match self.lookup(&wanted) {
             Lookup::Found(holder) => {
+                self.depend_on(&wanted);
                 return key.map_or(Supplied::Opaque, |key| self.entry(&holder, key));
             }
             Lookup::Unknown(doubt) if !doubt.is_unseen() => (behind, Some(doubt)),

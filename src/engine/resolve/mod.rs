@@ -5,7 +5,10 @@ mod env;
 mod sources;
 mod trigger;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 pub use authentication::UsedAuthentication;
 pub use sources::{Role, Unresolved};
@@ -34,6 +37,8 @@ pub struct Case<'a> {
     pub unresolved: Vec<Unresolved>,
     /// The container's variables that read a key which is not there.
     pub env_gaps: Vec<(Text, Gap)>,
+    /// The Secrets that KEDA needs for it, and that are there or promised.
+    pub secrets: BTreeSet<Key>,
 }
 
 impl<'a> Case<'a> {
@@ -74,7 +79,7 @@ impl<'a> Case<'a> {
             authentications.push(resolver.authentication(Arc::new(object.clone()), None));
         }
 
-        let unresolved = resolver.finish();
+        let (unresolved, secrets) = resolver.finish();
         Self {
             object,
             world,
@@ -84,6 +89,7 @@ impl<'a> Case<'a> {
             authentications,
             unresolved,
             env_gaps,
+            secrets,
         }
     }
 

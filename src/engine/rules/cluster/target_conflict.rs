@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{Body, FieldPath, Kind, Mark, Object, Relation},
+    model::{Body, FieldPath, Kind, Mark, Object, Relation, Text},
     resolve::Case,
     rules::{Example, Rule, unchecked},
     wording::quoted,
@@ -69,7 +69,7 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
             _ => None,
         };
         // KEDA's own HPA goes with its ScaledObject, which is this one or is reported itself.
-        let is_owner = |name| {
+        let is_owner = |name: &Text| {
             *name == case.object.key.name
                 || related
                     .objects

@@ -1,0 +1,209 @@
+use super::*;
+use crate::engine::testing::authentication;
+
+const HOST_FROM_SECRET: &str = "secretTargetRef: [{parameter: host, name: broker, key: url}]";
+
+fn using(spec: &str) -> String {
+    authentication(spec) + &rabbitmq("", "authenticationRef: {name: auth}", "")
+}
+
+#[test]
+fn a_missing_link_is_one_finding_without_its_symptoms() {
+    assert_eq!(
+        outcome(&rabbitmq("", "authenticationRef: {name: auth}", "")),
+        ["Error auth-not-found"]
+    );
+    assert_eq!(
+        outcome(&using(HOST_FROM_SECRET)),
+        ["Error auth-source-not-found"]
+    );
+    assert_eq!(
+        outcome(&(secret("name: broker", "uri: x") + &using(HOST_FROM_SECRET))),
+        ["Error auth-key-missing"]
+    );
+    assert_eq!(
+        outcome(&(secret("name: broker", "url: ' '") + &using(HOST_FROM_SECRET))),
+        ["Error auth-key-missing"]
+    );
+    assert!(outcome(&(broker_secret("name: broker") + &using(HOST_FROM_SECRET))).is_empty());
+}
+
+#[test]
+fn the_help_says_where_the_object_is_instead() {
+    let reference = rabbitmq("", "authenticationRef: {name: auth}", "");
+    let defined =
+        |kind, metadata| document("keda.sh/v1alpha1", kind, metadata, "spec: {}") + &reference;
+    for (yaml, expected) in [
+        (
+            defined("ClusterTriggerAuthentication", "name: auth"),
+            "set `kind: ClusterTriggerAuthentication`",
+        ),
+        (
+            defined("TriggerAuthentication", "name: auht"),
+            r#"did you mean "auht"?"#,
+        ),
+        (
+            defined("TriggerAuthentication", "name: auth, namespace: shop"),
+            r#"in namespace "shop""#,
+        ),
+        (
+            broker_secret("name: brokers") + &using(HOST_FROM_SECRET),
+            r#"did you mean "brokers"?"#,
+        ),
+        (
+            secret("name: broker", "address: x") + &using(HOST_FROM_SECRET),
+            r#"it has "address""#,
+        ),
+    ] {
+        assert!(
+            first_error(&yaml).contains(expected),
+            "{}",
+            first_error(&yaml)
+        );
+    }
+}
+
+#[test]
+fn a_key_that_the_scaler_can_do_without_warns() {
+    let spec = "secretTargetRef: [{parameter: host, name: broker, key: url}, {parameter: vhostName, name: broker, key: vhost}]";
+    assert_eq!(
+        outcome(&(broker_secret("name: broker") + &using(spec))),
+        ["Warning auth-key-missing"]
+    );
+}
+
+#[test]
+fn on_the_authentication_itself_what_is_absent_warns() {
+    assert_eq!(
+        outcome(&authentication(HOST_FROM_SECRET)),
+        ["Warning auth-source-not-found"]
+    );
+    assert_eq!(
+        outcome(&(secret("name: broker", "") + &authentication(HOST_FROM_SECRET))),
+        ["Warning auth-key-missing"]
+    );
+}
+
+#[test]
+fn every_kind_of_source_is_followed() {
+    let credential = "{valueFrom: {secretKeyRef: {name: login, key: secret}}}";
+    let vault = |identity| {
+        format!(
+            "azureKeyVault: {{secrets: [{{parameter: host}}], credentials: {{clientSecret: {credential}}}, {identity}}}"
+        )
+    };
+    for spec in [
+        "configMapTargetRef: [{parameter: host, name: settings, key: url}]",
+        "boundServiceAccountToken: [{parameter: host, serviceAccountName: reader}]",
+        "hashiCorpVault: {authentication: kubernetes, credential: {serviceAccountName: reader}, secrets: [{parameter: host}]}",
+        &vault(""),
+    ] {
+        assert_eq!(
+            outcome(&using(spec)),
+            ["Error auth-source-not-found"],
+            "{spec}"
+        );
+    }
+    assert_eq!(
+        outcome(&(secret("name: login", "") + &using(&vault("")))),
+        ["Error auth-key-missing"]
+    );
+    assert!(outcome(&using(&vault("podIdentity: {provider: azure-workload}"))).is_empty());
+    assert_eq!(
+        outcome(&using("env: [{parameter: host, name: BROKER}]")),
+        ["Error env-variable-missing"]
+    );
+}
+
+#[test]
+fn a_file_replaces_the_other_sources() {
+    let cluster = document(
+        "keda.sh/v1alpha1",
+        "ClusterTriggerAuthentication",
+        "name: auth",
+        &format!("spec: {{filePath: a.json, {HOST_FROM_SECRET}}}"),
+    );
+    let user = rabbitmq(
+        "",
+        "authenticationRef: {name: auth, kind: ClusterTriggerAuthentication}",
+        "",
+    );
+    assert!(outcome(&(cluster + &user)).is_empty());
+    assert_eq!(
+        outcome(&using("filePath: a.json")),
+        ["Error auth-file-path"]
+    );
+}
+
+#[test]
+fn a_promised_secret_counts_with_the_keys_that_are_stated() {
+    let external = |spec| {
+        document(
+            "external-secrets.io/v1",
+            "ExternalSecret",
+            "name: broker",
+            &format!("spec: {{{spec}}}"),
+        )
+    };
+    let sealed = |key| {
+        document(
+            "bitnami.com/v1alpha1",
+            "SealedSecret",
+            "name: broker",
+            &format!("spec: {{encryptedData: {{{key}: AgB}}}}"),
+        )
+    };
+    for (promise, expected) in [
+        (external("data: [{secretKey: url}]"), None),
+        (external("dataFrom: [{extract: {key: all}}]"), None),
+        (
+            external("data: [{secretKey: password}], target: {template: {data: {url: x}}}"),
+            None,
+        ),
+        (
+            external("data: [{secretKey: url}], target: {template: {data: {dsn: x}}}"),
+            Some("Error auth-key-missing"),
+        ),
+        (
+            external("data: [{secretKey: url}], target: {name: other}"),
+            Some("Error auth-source-not-found"),
+        ),
+        (
+            external("data: [{secretKey: url}]") + &secret("name: broker", "old: x"),
+            None,
+        ),
+        (sealed("url"), None),
+        (sealed("uri"), Some("Error auth-key-missing")),
+        (
+            document(
+                "cert-manager.io/v1",
+                "Certificate",
+                "name: c",
+                "spec: {secretName: broker}",
+            ),
+            Some("Error auth-key-missing"),
+        ),
+        (
+            document(
+                "v1",
+                "Secret",
+                "name: broker",
+                "stringData: {url: 'ENC[AES256_GCM,data:x]'}, sops: {version: 3}",
+            ),
+            None,
+        ),
+        (
+            secret(
+                "name: broker, annotations: {kubernetes.io/service-account.name: reader}",
+                "",
+            ),
+            None,
+        ),
+    ] {
+        assert_eq!(
+            outcome(&(promise.clone() + &using(HOST_FROM_SECRET))),
+            Vec::from_iter(expected),
+            "{promise}"
+        );
+    }
+}
