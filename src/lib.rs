@@ -3,7 +3,9 @@
 //! The interface is the `scaleguard` command; this library exports only its entry point.
 #![allow(dead_code)]
 
+mod audit;
 mod cli;
+mod cluster;
 mod config;
 mod engine;
 mod files;

@@ -117,12 +117,18 @@ impl Index {
     }
 }
 
+impl<T: Into<Arc<Object>>> Extend<T> for Index {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, objects: I) {
+        for object in objects {
+            self.insert(object);
+        }
+    }
+}
+
 impl<T: Into<Arc<Object>>> FromIterator<T> for Index {
     fn from_iter<I: IntoIterator<Item = T>>(objects: I) -> Self {
         let mut index = Self::default();
-        for object in objects {
-            index.insert(object);
-        }
+        index.extend(objects);
         index
     }
 }

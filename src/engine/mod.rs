@@ -7,6 +7,7 @@ pub mod index;
 pub mod installation;
 pub mod model;
 pub mod policy;
+pub mod release;
 pub mod resolve;
 pub mod rules;
 #[cfg(test)]

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::Deserialize;
-
 use super::{
     finding::{Finding, Severity},
     model::{Key, Mark, Object, Text},
@@ -29,10 +27,10 @@ impl Default for Policy {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     Warn,
+    #[default]
     Enforce,
     Strict,
 }
@@ -103,6 +101,7 @@ pub enum Deploy {
 }
 
 /// All that policy knows of a request besides its findings.
+#[derive(Default)]
 pub struct Circumstances<'a> {
     pub mode: Mode,
     pub deploy: Option<Deploy>,
@@ -111,7 +110,9 @@ pub struct Circumstances<'a> {
     pub dry_run_triggers: &'a [usize],
 }
 
+#[derive(Default)]
 pub enum History<'a> {
+    #[default]
     Created,
     /// An update of labels, annotations or finalizers.
     SameSpec,
@@ -142,6 +143,13 @@ impl Policy {
             .into_iter()
             .map(lower)
             .collect()
+    }
+
+    /// Whether the circumstances could matter to these findings.
+    pub fn may_deny(&self, findings: &[Finding]) -> bool {
+        findings.iter().any(|finding| {
+            finding.is_error() || self.levels.get(finding.rule.id) == Some(&Level::Deny)
+        })
     }
 
     /// What to do about each finding of an admission request.

@@ -27,6 +27,8 @@ pub enum Mark {
     HelmHook,
     HelmResourcePolicy,
     Flux,
+    /// The namespace of a HelmRelease, where Flux keeps Helm's records by default.
+    FluxHelmNamespace,
     ArgoCd,
     VeleroRestore,
     AwsRole,
@@ -61,6 +63,7 @@ const NAMES: &[(&str, Mark)] = &[
     ("helm.sh/hook", Mark::HelmHook),
     ("helm.sh/resource-policy", Mark::HelmResourcePolicy),
     ("kustomize.toolkit.fluxcd.io/name", Mark::Flux),
+    ("helm.toolkit.fluxcd.io/namespace", Mark::FluxHelmNamespace),
     ("argocd.argoproj.io/tracking-id", Mark::ArgoCd),
     ("argocd.argoproj.io/instance", Mark::ArgoCd),
     ("velero.io/restore-name", Mark::VeleroRestore),

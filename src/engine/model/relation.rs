@@ -13,6 +13,8 @@ pub enum Relation {
     Uses(Key),
     /// Objects that will make this Secret.
     Promises(Key),
+    /// Those of them that are SecretProviderClasses.
+    Mounts(Key),
     /// TriggerAuthentications, Secrets or ConfigMaps of this name, in any namespace.
     Named(Kind, Text),
     /// LimitRanges in this namespace.
@@ -39,6 +41,7 @@ impl Relation {
                 Some(&key.namespace).filter(|name| !name.is_empty()),
             ),
             Self::Promises(key) => (PROMISES, Some(&key.namespace)),
+            Self::Mounts(key) => (&[Kind::SecretProviderClass], Some(&key.namespace)),
             Self::Named(kind, _) => (std::slice::from_ref(kind), None),
             Self::DefaultsIn(namespace) => (&[Kind::LimitRange], Some(namespace)),
             Self::PendingReleasesIn(namespace) => (&[Kind::Secret], Some(namespace)),
@@ -85,11 +88,16 @@ impl Object {
                 &hpa.target_name,
             ))),
             Body::Promises(promises) => {
-                relations.extend(
-                    promises
-                        .iter()
-                        .map(|promise| Relation::Promises(beside(Kind::Secret, &promise.secret))),
-                );
+                for secret in promises
+                    .iter()
+                    .map(|promise| beside(Kind::Secret, &promise.secret))
+                {
+                    relations.extend(
+                        (*kind == Kind::SecretProviderClass)
+                            .then(|| Relation::Mounts(secret.clone())),
+                    );
+                    relations.push(Relation::Promises(secret));
+                }
             }
             Body::Defaults(_) => relations.push(Relation::DefaultsIn(namespace.clone())),
             Body::Definition(definition) => {

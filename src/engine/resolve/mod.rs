@@ -19,7 +19,7 @@ use super::{
     catalog::Source,
     installation::{Installation, Overrides},
     model::{FieldPath, Key, Kind, Object, PodTemplate, Scaled, Text},
-    world::World,
+    world::{Lookup, World},
 };
 
 /// A KEDA object with everything that it refers to.
@@ -52,7 +52,14 @@ impl<'a> Case<'a> {
             let reference = scaled
                 .scale_target_ref
                 .as_ref()
-                .filter(|reference| !reference.name.is_empty());
+                .filter(|reference| !reference.name.is_empty())
+                // A kind that cannot be scaled is a finding of its own.
+                .filter(|reference| {
+                    !matches!(
+                        world.is_scalable(reference),
+                        Lookup::Absent | Lookup::Found(false)
+                    )
+                });
             target = reference.and_then(|reference| {
                 let path = || FieldPath::of("spec.scaleTargetRef.name");
                 resolver.require(&reference.key(&object.key.namespace), Role::Target, path)

@@ -12,6 +12,7 @@ mod unchecked;
 use std::fmt;
 
 pub use authentication::in_use::check as check_delete;
+pub use env::TARGET_NOT_FOUND;
 pub use unchecked::UNCHECKED;
 
 use super::{

@@ -54,7 +54,7 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
 }
 
 fn unread(path: FieldPath, key: &Key, doubt: Doubt) -> Finding {
-    because(path, key.in_full(), doubt)
+    because(path, key.in_full(), doubt).resting_on(key.clone())
 }
 
 pub(super) fn because(path: FieldPath, what: String, doubt: Doubt) -> Finding {

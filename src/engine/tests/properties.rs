@@ -94,7 +94,7 @@ proptest! {
         for (place, value) in damage {
             let mut all = Vec::new();
             pointers(&documents, "", &mut all);
-            *documents.pointer_mut(place.get(&all[1..])).unwrap() = value;
+            *documents.pointer_mut(place.get(&all[1..]).as_str()).unwrap() = value;
         }
         for mut finding in judge_all(documents.as_array().unwrap(), version).1 {
             finding.reveal(|_| true);

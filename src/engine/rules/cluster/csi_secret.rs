@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{FieldPath, Kind, Relation},
+    model::{FieldPath, Relation},
     resolve::Case,
     rules::{Example, Rule},
 };
@@ -52,15 +52,18 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         .iter()
         .filter(|secret| secret.namespace == case.object.key.namespace)
     {
-        let makers = case
+        let classes = case
             .world
-            .related(&Relation::Promises(secret.clone()))
+            .related(&Relation::Mounts(secret.clone()))
             .objects;
-        if let Some(class) = makers.first().filter(|_| {
-            makers
-                .iter()
-                .all(|maker| maker.key.kind == Kind::SecretProviderClass)
-        }) {
+        if let Some(class) = classes.first()
+            && case
+                .world
+                .related(&Relation::Promises(secret.clone()))
+                .objects
+                .len()
+                == classes.len()
+        {
             let message = format!(
                 "{secret} is made by the Secrets Store CSI driver for {}, and vanishes with the last pod, so the workload cannot wake from zero",
                 class.key

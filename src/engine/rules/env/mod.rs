@@ -6,6 +6,8 @@ mod source_not_found;
 mod target_not_found;
 mod variable_missing;
 
+pub use target_not_found::RULE as TARGET_NOT_FOUND;
+
 use super::Rule;
 
 pub static RULES: &[&Rule] = &[

@@ -44,17 +44,6 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
     else {
         return;
     };
-    let target = case
-        .scaled()
-        .and_then(|scaled| scaled.scale_target_ref.as_ref());
-    if target.is_some_and(|target| {
-        matches!(
-            case.world.is_scalable(target),
-            Lookup::Absent | Lookup::Found(false)
-        )
-    }) {
-        return;
-    }
     let mut others = [Kind::Deployment, Kind::StatefulSet]
         .into_iter()
         .map(|kind| Key {

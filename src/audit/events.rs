@@ -1,0 +1,168 @@
+//! Events on stored objects, once across replicas.
+//!
+//! An Event's name is made from what it says, so the second replica to create it is refused.
+
+use std::{fmt::Write, time::Duration};
+
+use jiff::Timestamp;
+use k8s_openapi::{
+    api::core::v1::{Event, EventSource, ObjectReference},
+    apimachinery::pkg::apis::meta::v1::Time,
+};
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ObjectMeta, PostParams};
+use tracing::{info, warn};
+
+use crate::{
+    cluster::Cluster,
+    engine::{
+        finding::Finding,
+        model::{Key, fingerprint},
+    },
+};
+
+/// The API server drops an Event after an hour, so one that still holds is repeated.
+const REPEAT_SECONDS: i64 = 3600;
+const LONGEST_MESSAGE: usize = 1000;
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Notice {
+    is_warning: bool,
+    /// The same on every replica that sees the same faults in the same hour.
+    identity: u64,
+    text: String,
+}
+
+impl Notice {
+    /// Hints are left out: anyone who may read Events would see them.
+    pub fn broken(faults: &[Finding]) -> Self {
+        let subjects: Vec<_> = faults
+            .iter()
+            .map(|fault| (fault.rule.id, &fault.subject))
+            .collect();
+        let mut text = String::new();
+        for Finding {
+            path,
+            message,
+            help,
+            rule,
+            ..
+        } in faults
+        {
+            if text.len() < LONGEST_MESSAGE {
+                _ = write!(text, "{path}: {message}; fix: {help} [{}]. ", rule.id);
+            }
+        }
+        if text.len() > LONGEST_MESSAGE {
+            text.truncate(text.floor_char_boundary(LONGEST_MESSAGE));
+            text.push('…');
+        }
+        Self {
+            is_warning: true,
+            identity: fingerprint((subjects, Timestamp::now().as_second() / REPEAT_SECONDS)),
+            text,
+        }
+    }
+
+    pub fn mended(self) -> Self {
+        Self {
+            is_warning: false,
+            identity: self.identity,
+            text: "what scaleguard reported has been mended".into(),
+        }
+    }
+
+    pub fn says_the_same(&self, other: &Self) -> bool {
+        self.identity == other.identity
+    }
+
+    pub fn without_text(self) -> Self {
+        Self {
+            text: String::new(),
+            ..self
+        }
+    }
+}
+
+/// Whether the matter is settled: the Event exists, or trying again would not help.
+pub async fn publish(cluster: &Cluster, key: &Key, notice: &Notice) -> bool {
+    match tokio::time::timeout(PATIENCE, create(cluster.client(), key, notice)).await {
+        Ok(Ok(())) => {
+            info!(
+                object = key.in_full(),
+                broken = notice.is_warning,
+                "recorded an Event"
+            );
+            true
+        }
+        Ok(Err(kube::Error::Api(status))) if matches!(status.code, 404 | 409) => true,
+        Ok(Err(kube::Error::Api(status))) => {
+            warn!(
+                object = key.in_full(),
+                code = status.code,
+                "cannot record an Event"
+            );
+            status.code == 403
+        }
+        Ok(Err(_)) | Err(_) => false,
+    }
+}
+
+async fn create(client: &kube::Client, key: &Key, notice: &Notice) -> kube::Result<()> {
+    // `kubectl describe` finds Events by uid, which is not worth caching for every object.
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(
+        key.kind.group(),
+        "v1alpha1",
+        key.kind.name(),
+    ));
+    let objects: Api<DynamicObject> = match key.namespace.as_str() {
+        "" => Api::all_with(client.clone(), &resource),
+        namespace => Api::namespaced_with(client.clone(), namespace, &resource),
+    };
+    let ObjectMeta {
+        name,
+        namespace,
+        uid,
+        ..
+    } = objects.get_metadata(&key.name).await?.metadata;
+
+    let now = Some(Time(Timestamp::now()));
+    let (kind, reason) = if notice.is_warning {
+        ("Warning", "ScalingBroken")
+    } else {
+        ("Normal", "ScalingMended")
+    };
+    let event_name = format!(
+        "scaleguard.{:016x}",
+        fingerprint((&uid, notice.identity, reason))
+    );
+    let events = Api::namespaced(client.clone(), namespace.as_deref().unwrap_or("default"));
+    let event = Event {
+        metadata: ObjectMeta {
+            name: Some(event_name),
+            ..ObjectMeta::default()
+        },
+        involved_object: ObjectReference {
+            api_version: Some(resource.api_version),
+            kind: Some(resource.kind),
+            namespace,
+            name,
+            uid,
+            ..Default::default()
+        },
+        type_: Some(kind.into()),
+        reason: Some(reason.into()),
+        message: Some(notice.text.trim_end().into()),
+        source: Some(EventSource {
+            component: Some("scaleguard".into()),
+            host: None,
+        }),
+        count: Some(1),
+        first_timestamp: now.clone(),
+        last_timestamp: now,
+        ..Event::default()
+    };
+    events
+        .create(&PostParams::default(), &event)
+        .await
+        .map(drop)
+}

@@ -1,0 +1,207 @@
+//! Keeps judging stored objects: what was let through, and what has broken since.
+
+mod events;
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use prometheus_client::{
+    metrics::{family::Family, gauge::Gauge},
+    registry::Registry,
+};
+
+use self::events::Notice;
+use crate::{
+    cluster::{Budget, Cluster, View},
+    config::Config,
+    engine::{
+        finding::Finding,
+        judge,
+        model::{Key, Object},
+        rules::{TARGET_NOT_FOUND, UNCHECKED},
+    },
+};
+
+const BUDGET: Budget = Budget {
+    time: Duration::from_secs(10),
+    reads: 128,
+};
+/// The pause after an object that needed live reads, which leaves most of their rate to requests.
+const PAUSE: Duration = Duration::from_millis(20);
+const MOST_EVENTS_A_SWEEP: usize = 25;
+
+type Labels = [(&'static str, String); 2];
+
+pub struct FollowUp {
+    cluster: Arc<Cluster>,
+    config: Arc<Config>,
+    grace_period: Duration,
+    broken: HashMap<Key, Broken>,
+    gauge: Family<Labels, Gauge>,
+    shown: HashMap<Labels, i64>,
+}
+
+struct Broken {
+    since: Instant,
+    /// Sorted, each once.
+    rules: Vec<&'static str>,
+    /// What its last Warning Event said.
+    told: Option<Notice>,
+}
+
+impl FollowUp {
+    pub fn new(
+        cluster: Arc<Cluster>,
+        config: Arc<Config>,
+        grace_period: Duration,
+        registry: &mut Registry,
+    ) -> Self {
+        let gauge = Family::default();
+        registry.register(
+            "broken_objects",
+            "Stored objects that have been broken for longer than the grace period",
+            gauge.clone(),
+        );
+        Self {
+            cluster,
+            config,
+            grace_period,
+            broken: HashMap::new(),
+            gauge,
+            shown: HashMap::new(),
+        }
+    }
+
+    pub async fn run(mut self) {
+        let interval =
+            (self.grace_period / 4).clamp(Duration::from_millis(250), Duration::from_secs(30));
+        loop {
+            tokio::time::sleep(interval).await;
+            if self.cluster.is_synced() {
+                let started = Instant::now();
+                self.sweep().await;
+                // Where nothing is cached, a sweep is all live reads, and must not run without end.
+                tokio::time::sleep((started.elapsed() * 2).min(Duration::from_secs(300))).await;
+            }
+        }
+    }
+
+    async fn sweep(&mut self) {
+        let mut before = std::mem::take(&mut self.broken);
+        let mut events_left = MOST_EVENTS_A_SWEEP;
+        for object in self
+            .cluster
+            .keda_objects()
+            .into_iter()
+            .filter(|object| !object.terminating)
+        {
+            let previous = before.remove(&object.key);
+            if let Some(broken) = self.follow(&object, previous, &mut events_left).await {
+                self.broken.insert(object.key.clone(), broken);
+            }
+            tokio::task::coop::consume_budget().await;
+        }
+        self.show();
+    }
+
+    /// The object's new state, given its last.
+    async fn follow(
+        &self,
+        object: &Object,
+        previous: Option<Broken>,
+        events_left: &mut usize,
+    ) -> Option<Broken> {
+        let mut view = View::new(&self.cluster, BUDGET);
+        let (faults, is_complete) = self.faults(object, &mut view).await;
+        if faults.is_empty() {
+            // What could not be checked has not been mended.
+            let previous = previous?;
+            if !is_complete {
+                return Some(previous);
+            }
+            if let Some(told) = previous.told.filter(|_| spend(events_left)) {
+                events::publish(&self.cluster, &object.key, &told.mended()).await;
+            }
+            return None;
+        }
+
+        let mut broken = previous.unwrap_or(Broken {
+            since: Instant::now(),
+            rules: Vec::new(),
+            told: None,
+        });
+        broken.rules = faults.iter().map(|fault| fault.rule.id).collect();
+        broken.rules.sort_unstable();
+        broken.rules.dedup();
+
+        let notice = Notice::broken(&faults);
+        let is_news = broken
+            .told
+            .as_ref()
+            .is_none_or(|told| !told.says_the_same(&notice));
+        if is_news && broken.since.elapsed() >= self.grace_period && spend(events_left) {
+            // An Event is held to the standard of a denial.
+            view.distrust_cache();
+            let confirmed = Notice::broken(&self.faults(object, &mut view).await.0);
+            if confirmed.says_the_same(&notice)
+                && events::publish(&self.cluster, &object.key, &confirmed).await
+            {
+                broken.told = Some(confirmed.without_text());
+            }
+        }
+        Some(broken)
+    }
+
+    /// What keeps the object from scaling, and whether all of it could be checked.
+    async fn faults(&self, object: &Object, view: &mut View) -> (Vec<Finding>, bool) {
+        let findings = view
+            .settle(|view| judge(object, view, &self.config.overrides))
+            .await;
+        if view.has_read_live() {
+            tokio::time::sleep(PAUSE).await;
+        }
+        let is_complete = !findings
+            .iter()
+            .any(|finding| finding.rule.id == UNCHECKED.id && finding.rests_on.is_some());
+        let mut findings = self.config.policy.grade(object, findings);
+        // A missing target is let through for being on its way, so it is followed up too.
+        findings.retain(|finding| finding.is_error() || finding.rule.id == TARGET_NOT_FOUND.id);
+        (findings, is_complete)
+    }
+
+    fn show(&mut self) {
+        let mut counts: HashMap<Labels, i64> = HashMap::new();
+        for (key, broken) in self
+            .broken
+            .iter()
+            .filter(|(_, broken)| broken.since.elapsed() >= self.grace_period)
+        {
+            for rule in &broken.rules {
+                *counts
+                    .entry([
+                        ("namespace", key.namespace.to_string()),
+                        ("rule", (*rule).to_owned()),
+                    ])
+                    .or_default() += 1;
+            }
+        }
+        for labels in self
+            .shown
+            .keys()
+            .filter(|labels| !counts.contains_key(*labels))
+        {
+            self.gauge.remove(labels);
+        }
+        for (labels, count) in &counts {
+            self.gauge.get_or_create(labels).set(*count);
+        }
+        self.shown = counts;
+    }
+}
+
+fn spend(left: &mut usize) -> bool {
+    left.checked_sub(1).map(|rest| *left = rest).is_some()
+}
