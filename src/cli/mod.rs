@@ -1,5 +1,6 @@
 //! The command line: one file a subcommand.
 
+mod audit;
 mod check;
 mod completions;
 mod explain;
@@ -30,6 +31,8 @@ enum Command {
     Serve(serve::Args),
     /// Check the KEDA objects in files, folders or standard input
     Check(check::Args),
+    /// Check the KEDA objects in a cluster, read-only
+    Audit(audit::Args),
     /// Rewrite what has one right answer, and leave every other byte alone
     Fix(fix::Args),
     /// List the rules
@@ -45,6 +48,7 @@ pub fn main() -> ExitCode {
     let outcome = match parse().command {
         Command::Serve(args) => serve::run(args),
         Command::Check(args) => check::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Rules => rules::run(),
         Command::Explain(args) => explain::run(args),
