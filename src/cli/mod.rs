@@ -28,7 +28,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the admission webhook
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Check the KEDA objects in files, folders or standard input
     Check(check::Args),
     /// Check the KEDA objects in a cluster, read-only
@@ -46,7 +46,7 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let outcome = match parse().command {
-        Command::Serve(args) => serve::run(args),
+        Command::Serve(args) => serve::run(*args),
         Command::Check(args) => check::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Fix(args) => fix::run(args),

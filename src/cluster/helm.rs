@@ -38,10 +38,15 @@ pub enum Applying {
     Unknown,
 }
 
-/// The releases that were decoded last, by their record's key and revision. Holding the lock while
-/// decoding means that only one is ever unpacked at a time.
+/// The releases that were decoded last. Holding the lock while decoding means that only one is ever
+/// unpacked at a time.
 #[derive(Default)]
-pub struct Releases(Arc<Mutex<VecDeque<(Key, u64, Arc<Release>)>>>);
+pub struct Releases(Arc<Mutex<VecDeque<Decoded>>>);
+
+struct Decoded {
+    record: Object,
+    release: Arc<Release>,
+}
 
 impl View {
     /// Whether the cache shows a pending release that this object may belong to.
@@ -154,16 +159,18 @@ impl Cluster {
         }
 
         let mut known = self.releases.0.clone().lock_owned().await;
-        if let Some((.., release)) = known
-            .iter()
-            .find(|(key, revision, _)| (key, *revision) == (&record.key, record.revision))
-        {
-            return Some(release.clone());
+        let is_same =
+            |other: &Object| (&other.key, other.revision) == (&record.key, record.revision);
+        if let Some(decoded) = known.iter().find(|decoded| is_same(&decoded.record)) {
+            return Some(decoded.release.clone());
         }
         let decoding = tokio::task::spawn_blocking(move || {
             let release = Arc::new(decode(&json)?);
             known.truncate(MOST_RELEASES - 1);
-            known.push_front((record.key, record.revision, release.clone()));
+            known.push_front(Decoded {
+                record,
+                release: release.clone(),
+            });
             Some(release)
         });
         decoding.await.ok()?
