@@ -1,6 +1,7 @@
 //! A control plane with scaleguard installed on it.
 
 use std::{
+    net::SocketAddr,
     path::PathBuf,
     sync::atomic::{AtomicU32, Ordering},
 };
@@ -145,19 +146,33 @@ impl Cluster {
         flags: &[&str],
         adjust: impl FnOnce(&mut std::process::Command),
     ) -> Replica {
-        let kubeconfig =
-            self.api_server
-                .kubeconfig(self.api_server.address, &self.token(), "default");
-        let mut command = command(env!("CARGO_BIN_EXE_scaleguard"));
-        adjust(
-            command
-                .arg("serve")
-                .args(flags)
-                .env("KUBECONFIG", kubeconfig),
-        );
+        let mut command = self.serve_command(self.api_server.address, flags);
+        adjust(&mut command);
         let replica = Replica::spawn(command);
         self.balancer.add(replica.endpoint);
         replica
+    }
+
+    /// Starts a replica that gets no request from the API server.
+    pub fn spawn_aside(&self, flags: &[&str]) -> Replica {
+        self.spawn_through(self.api_server.address, flags)
+    }
+
+    /// As [`Self::spawn_aside`], reaching the API server through a proxy.
+    pub fn spawn_through(&self, address: SocketAddr, flags: &[&str]) -> Replica {
+        Replica::spawn(self.serve_command(address, flags))
+    }
+
+    fn serve_command(&self, api_server: SocketAddr, flags: &[&str]) -> std::process::Command {
+        let kubeconfig = self
+            .api_server
+            .kubeconfig(api_server, &self.token(), "default");
+        let mut command = command(env!("CARGO_BIN_EXE_scaleguard"));
+        command
+            .arg("serve")
+            .args(flags)
+            .env("KUBECONFIG", kubeconfig);
+        command
     }
 
     /// A token of scaleguard's ServiceAccount.

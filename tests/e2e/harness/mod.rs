@@ -16,6 +16,7 @@ mod control_plane;
 pub mod http;
 pub mod pki;
 mod process;
+mod proxy;
 mod replica;
 mod tool;
 mod traffic;
@@ -29,6 +30,7 @@ use std::{
 pub use self::{
     cluster::{Cluster, Namespace, WEBHOOKS},
     process::{free_address, scratch},
+    proxy::{Fault, Proxy},
     replica::{HOST, Replica},
     tool::{Outcome, Tool},
     traffic::while_repeating,
@@ -45,11 +47,12 @@ pub struct Shared {
     pub replica: Replica,
 }
 
-/// One cluster with one replica on default flags, for tests that keep to their own namespace.
+/// One cluster with one replica, for tests that keep to their own namespace. It has no KEDA operator,
+/// so the replica is told a version, and a correct object draws no warning.
 pub fn shared() -> &'static Shared {
     static SHARED: LazyLock<Shared> = LazyLock::new(|| {
         let cluster = Cluster::start();
-        let replica = cluster.serve(&[]);
+        let replica = cluster.serve(&["--keda-version", "2.20"]);
         Shared { cluster, replica }
     });
     &SHARED

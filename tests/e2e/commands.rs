@@ -1,0 +1,233 @@
+//! `audit` and `check` against a cluster.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::{
+    fixtures::*,
+    harness::{Outcome, Tool, eventually, shared},
+    rules::namespace_with,
+};
+
+const AS_THE_WEBHOOK: [&str; 4] = ["--keda-version", "2.20", "--output", "json"];
+
+fn rules(outcome: &Outcome) -> Vec<String> {
+    let findings = outcome.json()["findings"].take();
+    findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["rule"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn check_and_the_webhook_give_the_same_findings() {
+    let env = json!({"env": [{"name": "URL", "value": "amqp://a.b"}], "envFrom": [{"configMapRef": {"name": "gone"}}]});
+    let around = [
+        deployment("worker", env),
+        secret("broker", "uri"),
+        authentication("auth", "broker"),
+        authentication("empty", "none"),
+    ];
+    let namespace = namespace_with(around.clone());
+    let triggers = [
+        trigger_using("auth"),
+        trigger_using("auht"),
+        trigger_using("empty"),
+        queue_trigger().with(json!({"metadata": {"hostFromEnv": "URL", "value": "many", "metricName": "x", "vhost": "x"}})),
+        json!({"type": "cpu", "metricType": "Utilization", "metadata": {"value": "70"}}),
+        json!({"type": "promethues", "metadata": {}}),
+    ];
+    let scaled = scaled_object("worker", triggers)
+        .with(json!({"spec": {"minReplicaCount": 1, "cooldownPeriod": 1}}));
+
+    let files = stream(around.into_iter().chain([scaled.clone()]));
+    let checked = namespace
+        .scaleguard(&["check", "--complete", "-n", &namespace.name, "-"])
+        .args(AS_THE_WEBHOOK)
+        .stdin(&files)
+        .run()
+        .json();
+    let findings = checked["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["kind"] == "ScaledObject");
+    let describe = |finding: &Value| {
+        ["severity", "path", "message", "rule"]
+            .map(|field| finding[field].as_str().unwrap().to_owned())
+            .join(" | ")
+    };
+    let from_files: BTreeSet<_> = findings.map(describe).collect();
+
+    let stderr = namespace.apply(&stream([scaled])).denied().stderr;
+    let admitted = stderr.lines().filter_map(|line| {
+        let (severity, rest) = line
+            .strip_prefix("- ")
+            .map(|rest| ("error", rest))
+            .or(line.strip_prefix("Warning: ").map(|rest| ("warning", rest)))?;
+        let (path, rest) = rest.split_once(": ")?;
+        let (text, rule) = rest.trim_end_matches(']').rsplit_once(" [")?;
+        Some(
+            [
+                severity,
+                path,
+                text.split("; fix: ").next()?,
+                rule.trim_start_matches("scaleguard "),
+            ]
+            .join(" | "),
+        )
+    });
+    assert_eq!(admitted.collect::<BTreeSet<_>>(), from_files);
+    assert!(from_files.len() >= 9, "{from_files:#?}");
+}
+
+#[test]
+fn check_lays_the_files_over_the_cluster() {
+    let namespace = namespace_with([deployment("worker", json!({})), secret("stored", "url")]);
+    let elsewhere = namespace_with([secret("misplaced", "url")]);
+    let check = |secret| {
+        let files = stream([worker(), authentication("auth", secret)]);
+        namespace
+            .scaleguard(&["check", "--cluster", "-n", &namespace.name, "-"])
+            .args(AS_THE_WEBHOOK)
+            .stdin(&files)
+            .run()
+    };
+    assert_eq!(check("stored").ok().json()["findings"], json!([]));
+    assert_eq!(
+        check("misplaced")
+            .says(&format!(r#"in namespace \"{}\", where"#, elsewhere.name))
+            .code,
+        Some(1)
+    );
+    assert_eq!(
+        namespace
+            .kubectl(&["get", "so,ta", "-o", "name"])
+            .ok()
+            .stdout,
+        ""
+    );
+}
+
+#[test]
+fn audit_reports_what_is_stored_in_the_chosen_namespaces() {
+    let cluster = &shared().cluster;
+    let sound = namespace_with(dependencies().into_iter().chain([worker()]));
+    let broken = namespace_with(dependencies().into_iter().chain([worker()]));
+    cluster.delete(&broken.name, &authentication("auth", ""));
+    let audit = |flags: &[&str]| {
+        sound
+            .scaleguard(&["audit"])
+            .args(flags)
+            .args(AS_THE_WEBHOOK)
+            .run()
+    };
+
+    assert!(rules(&audit(&[]).ok()).is_empty());
+    let chosen = audit(&["-n", &sound.name, "-n", &broken.name]);
+    assert_eq!(
+        (chosen.code, rules(&chosen)),
+        (Some(1), vec!["auth-not-found".to_owned()])
+    );
+    audit(&["-A", "--context", "test"])
+        .says(&format!(r#""{}""#, broken.name))
+        .omits(PASSWORD);
+    assert_eq!(
+        audit(&["--kubeconfig", broken.kubeconfig.to_str().unwrap()]).code,
+        Some(1)
+    );
+    assert_eq!(
+        audit(&["-n", "nowhere"]).says("there is no namespace").code,
+        Some(2)
+    );
+    assert_eq!(
+        audit(&["--context", "nowhere"])
+            .says("cannot find a cluster")
+            .code,
+        Some(2)
+    );
+    assert_eq!(
+        Tool::new(env!("CARGO_BIN_EXE_scaleguard"))
+            .args(["audit"])
+            .run()
+            .code,
+        Some(2)
+    );
+}
+
+#[test]
+fn audit_reads_past_the_first_page() {
+    let cluster = &shared().cluster;
+    let account = |name: String| json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name}});
+    let namespace = namespace_with(
+        (0..500)
+            .map(|number| account(format!("a-{number}")))
+            .chain([account("last".into())]),
+    );
+    let token = |account| json!({"parameter": "bearerToken", "serviceAccountName": account});
+    cluster.create(
+        &namespace.name,
+        [keda(
+            "TriggerAuthentication",
+            "auth",
+            json!({"boundServiceAccountToken": [token("last"), token("none")]}),
+        )],
+    );
+    let report = namespace.scaleguard(&["audit"]).args(AS_THE_WEBHOOK).ok();
+    assert_eq!(
+        rules(&report.says(r#"\"none\""#)),
+        ["auth-source-not-found"]
+    );
+}
+
+#[test]
+fn audit_as_a_limited_user_says_what_it_could_not_see() {
+    let cluster = &shared().cluster;
+    let namespace = namespace_with(dependencies().into_iter().chain([worker()]));
+    namespace
+        .kubectl(&["create", "serviceaccount", "reader"])
+        .ok();
+    let token = namespace
+        .kubectl(&["create", "token", "reader"])
+        .ok()
+        .stdout;
+    let kubeconfig =
+        cluster
+            .api_server
+            .kubeconfig(cluster.api_server.address, token.trim(), &namespace.name);
+    let audit = || {
+        namespace
+            .scaleguard(&["audit"])
+            .args(AS_THE_WEBHOOK)
+            .env("KUBECONFIG", &kubeconfig)
+            .run()
+    };
+    assert_eq!(audit().says("you may not list ScaledObject").code, Some(2));
+
+    namespace
+        .kubectl(&[
+            "create",
+            "role",
+            "reader",
+            "--verb=get,list",
+            "--resource=scaledobjects,scaledjobs,triggerauthentications,deployments,hpa",
+        ])
+        .ok();
+    namespace
+        .kubectl(&[
+            "create",
+            "rolebinding",
+            "reader",
+            "--role=reader",
+            &format!("--serviceaccount={}:reader", namespace.name),
+        ])
+        .ok();
+    eventually("the grant is in force", || audit().succeeded());
+    assert_eq!(
+        rules(&audit().says(r#"Secret \"broker\""#)),
+        ["unchecked"; 2]
+    );
+}
