@@ -13,6 +13,7 @@ mod span;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod vocabulary;
 mod wording;
 
@@ -24,6 +25,7 @@ pub use inputs::{Inputs, Place, Read, Source, Value};
 pub use scaler::{Condition, Parameter, Retired, Rewrite, Scaler, Verdict};
 pub use schema::Schema;
 pub use syntax::url_password;
+pub use unread::Reason;
 use vocabulary::Vocabulary;
 
 /// A string from the catalog's files.

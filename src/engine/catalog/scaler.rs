@@ -200,17 +200,24 @@ impl Scaler {
         (self.open && source != Source::Auth) || self.reader(source, name, version).is_some()
     }
 
-    /// Whether `version` reads this key of metadata, as a value or as a variable's name.
-    pub fn reads_key(&self, key: &str, version: Version) -> bool {
-        key.strip_suffix("FromEnv")
-            .is_some_and(|name| self.reads(Source::Env, name, version))
-            || self.reads(Source::Metadata, key, version)
-    }
-
     /// The releases that read this key, oldest first.
-    pub fn releases_reading(&self, source: Source, name: &str) -> impl Iterator<Item = Version> {
-        releases()
-            .filter(move |&release| self.exists_in(release) && self.reads(source, name, release))
+    pub(super) fn releases_reading(
+        &self,
+        source: Source,
+        name: &str,
+    ) -> impl Iterator<Item = Version> + Clone {
+        let places = self.forms().flat_map(|form| {
+            form.places
+                .iter()
+                .map(|&(place, span)| (place, span.intersect(form.span)))
+        });
+        let spans: Vec<_> = places
+            .filter(|(place, _)| place.is(source, name))
+            .map(|(_, span)| span)
+            .collect();
+        releases().filter(move |&release| {
+            self.exists_in(release) && spans.iter().any(|span| span.contains(release))
+        })
     }
 
     /// Whether any release takes a key of this name as a credential.

@@ -6,7 +6,7 @@ use crate::engine::version::Version;
 pub const OLDEST_COVERED: Version = Version::v2(12);
 
 /// Every release that the catalog knows, oldest first.
-pub fn releases() -> impl Iterator<Item = Version> {
+pub fn releases() -> impl Iterator<Item = Version> + Clone {
     (0..)
         .map(Version::v2)
         .take_while(|&release| release <= Version::NEWEST)

@@ -2,10 +2,14 @@
 
 use super::{UsedAuthentication, env::Pods, sources::Resolver};
 use crate::engine::{
-    catalog::{self, Digest, Fault, Inputs, Read, Scaler, Source, Value},
+    catalog::{self, Digest, Fault, Inputs, Read, Reason, Scaler, Source, Value},
     installation::Installation,
     model::{self, Entries, FieldPath, Key, Scaled, Text},
+    version::Version,
 };
+
+/// Bounds the work on one trigger, for its metadata and for its authentication.
+const MOST_UNREAD: usize = 32;
 
 pub(super) fn path(index: usize) -> FieldPath {
     FieldPath::of("spec.triggers").index(index)
@@ -65,6 +69,47 @@ impl Supply {
     }
 }
 
+/// A key of metadata, or a parameter of the authentication, that a scaler does not read.
+pub struct Unread {
+    pub source: Source,
+    /// As written, with any `FromEnv`.
+    pub key: Text,
+    pub reason: Reason,
+}
+
+fn unread(
+    scaler: &'static Scaler,
+    spec: &model::Trigger,
+    authentication: Option<&UsedAuthentication>,
+    version: Version,
+) -> Vec<Unread> {
+    let unread = |source, key: &Text, name: &str| {
+        Some(Unread {
+            source,
+            reason: scaler.why_unread(source, name, version)?,
+            key: key.clone(),
+        })
+    };
+    let in_metadata = spec
+        .metadata
+        .keys()
+        .filter_map(|key| match key.strip_suffix("FromEnv") {
+            Some(name) if !scaler.reads(Source::Metadata, key, version) => {
+                unread(Source::Env, key, name)
+            }
+            _ => unread(Source::Metadata, key, key),
+        });
+    let bound = authentication
+        .into_iter()
+        .flat_map(UsedAuthentication::parameters)
+        .filter(|supply| supply.binding.is_some());
+    let supplied = bound.filter_map(|supply| unread(Source::Auth, &supply.name, &supply.name));
+    in_metadata
+        .take(MOST_UNREAD)
+        .chain(supplied.take(MOST_UNREAD))
+        .collect()
+}
+
 pub struct Trigger<'a> {
     pub index: usize,
     pub spec: &'a model::Trigger,
@@ -74,8 +119,8 @@ pub struct Trigger<'a> {
     pub authentication: Option<UsedAuthentication>,
     /// What each `<name>FromEnv` resolves to, by `<name>`.
     pub env: Entries<Supply>,
-    /// The keys of metadata that the scaler does not read.
-    pub unread: Vec<&'a Text>,
+    /// What the scaler is given and does not read.
+    pub unread: Vec<Unread>,
     /// What the catalog finds, but for the mere symptoms of a [`Gap`].
     pub faults: Vec<Fault>,
     /// The gaps that the scaler cannot do without.
@@ -125,15 +170,16 @@ impl Resolver<'_> {
                 ))
             });
         let scaler = catalog::scaler(&spec.scaler);
-        let is_read =
-            |key: &str| scaler.is_none_or(|scaler| scaler.reads_key(key, self.keda.version));
+
         let mut trigger = Trigger {
             index,
             spec,
             scaler,
             authentication: authentication.cloned(),
             env: env.collect(),
-            unread: spec.metadata.keys().filter(|key| !is_read(key)).collect(),
+            unread: scaler.map_or_else(Vec::new, |scaler| {
+                unread(scaler, spec, authentication, self.keda.version)
+            }),
             faults: Vec::new(),
             needed: Vec::new(),
             reference: spec.authentication(self.namespace),

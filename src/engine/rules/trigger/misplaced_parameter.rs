@@ -1,5 +1,6 @@
-use super::strays::{self, Reason};
+use super::strays;
 use crate::engine::{
+    catalog::Reason,
     finding::{Finding, Severity},
     resolve::Case,
     rules::{Example, Rule},

@@ -1,9 +1,9 @@
 use super::{
     faults::{self, Found},
-    strays::{self, Reason, Stray},
+    strays::{self, Stray},
 };
 use crate::engine::{
-    catalog::{Cause, Condition, Parameter, Place, Source, Verdict},
+    catalog::{Cause, Condition, Parameter, Place, Reason, Source, Verdict},
     finding::{Finding, Severity},
     resolve::Case,
     rules::{Example, Rule},
@@ -100,14 +100,10 @@ fn with_cause(found: Found, mut finding: Finding) -> Finding {
         ..
     } = found;
     let version = found.case.keda.version;
-    let unused: Vec<_> = strays::of_authentication(trigger, scaler, version).collect();
-    let in_metadata: Vec<_> = strays::of_metadata(trigger, scaler, version).collect();
-    let meant: Vec<_> = in_metadata
-        .iter()
-        .chain(&unused)
-        .filter_map(|stray| Some((stray, stray.meant_for(fault, version)?)))
+    let meant: Vec<_> = strays::of(trigger, scaler)
+        .filter_map(|stray| Some((stray.meant_for(fault, version)?, stray)))
         .collect();
-    if let Some((stray, _)) = meant.first() {
+    if let Some((_, stray)) = meant.first() {
         finding.path = stray.path();
         // Mending the authentication would then do, whatever else the fault read.
         if let Some(used) = trigger
@@ -119,13 +115,16 @@ fn with_cause(found: Found, mut finding: Finding) -> Finding {
         }
         let causes: Vec<_> = meant
             .iter()
-            .map(|&(stray, place)| cause(stray, place))
+            .map(|(place, stray)| cause(stray, *place))
             .collect();
         return finding.with_lead(causes.join("; "));
     }
+    let mut unused = strays::of(trigger, scaler)
+        .filter(|stray| stray.source == Source::Auth)
+        .peekable();
     match &trigger.authentication {
-        Some(used) if !unused.is_empty() && fault.wants(Source::Auth) => {
-            let names = listed(unused.iter().map(|stray| quoted(stray.key)), "and");
+        Some(used) if unused.peek().is_some() && fault.wants(Source::Auth) => {
+            let names = listed(unused.map(|stray| quoted(stray.key)), "and");
             finding.with_lead(format_args!(
                 "{} supplies {names}, which this scaler does not read",
                 used.key()

@@ -109,7 +109,7 @@ fn invalid_values_are_shown_only_where_harmless() {
 #[test]
 fn what_keda_ignores_or_exposes_only_warns() {
     let triggers = "
-        {type: redis, metadata: {address: 'r:1', listName: l, listLenght: '1', color: red, listNameFromEnv: L, password: hunter2}},
+        {type: redis, metadata: {address: 'r:1', listName: l, listLenght: '1', color: red, hostFromENV: H, listNameFromEnv: L, password: hunter2}},
         {type: redis, metadata: {address: 'r:1', listName: l, password: '${PASSWORD}'}},
         {type: rabbitmq, metadata: {host: 'amqp://me:hunter2@r', queueName: q}},
         {type: external, metadata: {scalerAddress: 's:1', anything: x, metricName: m}}";

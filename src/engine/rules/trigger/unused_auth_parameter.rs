@@ -2,10 +2,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     served,
-    strays::{self, Reason, Stray},
+    strays::{self, Stray},
 };
 use crate::engine::{
-    catalog::{Scaler, Source},
+    catalog::{Reason, Scaler, Source},
     finding::{Finding, Severity},
     model::{Key, Kind},
     resolve::Case,
@@ -54,7 +54,8 @@ pub static RULE: Rule = Rule {
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     let version = case.keda.version;
     let mut unread = served(case)
-        .flat_map(|(trigger, scaler)| strays::of_authentication(trigger, scaler, version))
+        .flat_map(|(trigger, scaler)| strays::of(trigger, scaler))
+        .filter(|stray| stray.source == Source::Auth)
         .peekable();
     if unread.peek().is_none() {
         return;
