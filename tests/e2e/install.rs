@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Cluster, Outcome, ROOT, Tool, pki::Authority, scratch, shared};
+use crate::harness::{Cluster, Outcome, ROOT, Tool, eventually, pki::Authority, scratch, shared};
 
 const CHART: &str = "charts/scaleguard";
 const DEPLOYMENT: &str = "/apis/apps/v1/namespaces/scaleguard/deployments/scaleguard";
@@ -197,6 +197,29 @@ fn with_every_replica_down_under_fail_nothing_sticks() {
         .ok();
     cluster.wait_until_admitting();
     apply().ok();
+}
+
+#[test]
+fn the_alerts_on_an_outage_name_series_that_the_api_server_has() {
+    let alerts = fs::read_to_string(format!("{ROOT}/{CHART}/files/alerts.yaml")).unwrap();
+    let cluster = Cluster::start();
+    for (policy, metric) in [
+        ("Fail", "apiserver_admission_webhook_rejection_count"),
+        ("Ignore", "apiserver_admission_webhook_fail_open_count"),
+    ] {
+        let selector = alerts.split_once(&format!("{metric}{{")).unwrap().1;
+        let labels = selector.split_once('}').unwrap().0.split(", ");
+        cluster.set_failure_policy(policy);
+        eventually(&format!("{metric} counts a request"), || {
+            cluster.probe();
+            let metrics = cluster
+                .api_server
+                .request("GET /metrics", &Value::Null)
+                .body;
+            let mut series = metrics.lines().filter(|line| line.starts_with(metric));
+            series.any(|line| labels.clone().all(|label| line.contains(label)))
+        });
+    }
 }
 
 #[test]
