@@ -11,3 +11,4 @@ cases:
   - { version: "2.15", metadata: { query: null }, expect: [missing query] }
   - { metadata: { host: "http://couchdb.db" }, expect: [host-name] }
   - { version: "2.15", auth: { connectionString: "http://couchdb.db:5984\n" }, expect: [line-break] }
+  - { metadata: { port: /couchdb } }

@@ -31,7 +31,7 @@ conditions:
     invalid: "`host` is not a bare host name"
     help: remove the scheme and any space or line break, or give the URL as `connectionString`
   port-number:
-    when: port && !connectionString && (!matches(port, '(^|:)\d+([/?#]|$)') || newline(port))
+    when: port && !connectionString && (!matches(port, '(^|:)\d*([/?#]|$)') || newline(port))
     at: port
     invalid: "`port` is not a number"
     help: 'write a port such as "5984"'
