@@ -12,3 +12,4 @@ cases:
   - { version: "2.17", metadata: { authMode: apiKey }, expect: [mode-api-key] }
   - { version: "2.17", metadata: { authMode: basic }, expect: [mode-basic] }
   - { version: "2.17", metadata: { authMode: bearer }, auth: { bearerToken: t }, expect: [mode-bearer] }
+  - { version: "2.17", auth: { apiKey: k }, expect: [mode-unset] }

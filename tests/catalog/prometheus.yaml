@@ -41,3 +41,5 @@ cases:
   - { version: "2.14", metadata: { authModes: tls }, auth: { key: k }, expect: [plain-auth-tls] }
   - { version: "2.14", metadata: { authModes: custom }, auth: { customAuthValue: v }, expect: [plain-auth-custom] }
   - { version: "2.14", metadata: { authModes: "basic,oauth" }, auth: { username: u }, expect: [plain-auth-exclusive] }
+  - { auth: { username: u, password: p }, expect: [auth-modes-unset] }
+  - { version: "2.14", auth: { bearerToken: t }, expect: [plain-auth-modes-unset] }

@@ -6,7 +6,7 @@ cases:
   - { metadata: { host: null }, env: { host: "rabbit.shop:5672" }, expect: [host-scheme] }
   - { metadata: { host: null }, auth: { host: "amqp://rabbit.shop/\n" } }
   - { version: "2.15", metadata: { host: null }, auth: { host: "amqp://rabbit.shop/\n" }, expect: [host-line-break] }
-  - { metadata: { host: "amqp://shop:secret@rabbit.shop/" }, expect: [password-in-host] }
+  - { metadata: { host: "amqp://shop:secret@rabbit.shop/" } }
   - { metadata: { protocol: amqp }, expect: [amqp-host-scheme] }
   - { metadata: { protocol: stomp }, expect: [invalid protocol] }
 

@@ -30,3 +30,8 @@ conditions:
     at: authModes
     conflict: "`authModes` has more than one of `basic`, `bearer` and `oauth`"
     help: keep the one that the server expects
+  plain-auth-modes-unset:
+    when: "!authModes && (username || bearerToken || customAuthValue || clientSecret)"
+    at: authModes
+    advice: the authentication supplies credentials, and KEDA sends none of them without `authModes`
+    help: set `authModes` to the kind that the server expects, such as `basic` or `bearer`

@@ -46,3 +46,8 @@ conditions:
     when: has(authModes, 'apiKey')
     require: [apiKey]
     because: "`authModes` has `apiKey`"
+  auth-modes-unset:
+    when: "!authModes && (username || bearerToken || customAuthValue || clientSecret || cert)"
+    at: authModes
+    advice: the authentication supplies credentials, and KEDA sends none of them without `authModes`
+    help: set `authModes` to the kind that the server expects, such as `basic` or `bearer`

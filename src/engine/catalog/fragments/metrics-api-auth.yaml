@@ -16,3 +16,8 @@ conditions:
   mode-basic: { when: "authMode == 'basic'", require: [username], because: "`authMode` is `basic`" }
   mode-bearer: { when: "authMode == 'bearer'", require: [token], because: "`authMode` is `bearer`" }
   mode-tls: { when: "authMode == 'tls'", require: [ca, cert, key], because: "`authMode` is `tls`" }
+  mode-unset:
+    when: "!authMode && (username || token || apiKey || cert)"
+    at: authMode
+    advice: the authentication supplies credentials, and KEDA sends none of them without `authMode`
+    help: set `authMode` to the kind that the server expects, such as `basic` or `bearer`

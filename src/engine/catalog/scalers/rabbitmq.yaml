@@ -138,11 +138,6 @@ conditions:
     at: clientID
     conflict: OAuth2 cannot be used together with `username` and `password`, or with `workloadIdentityResource`
     help: keep one way to log in
-  password-in-host:
-    when: matches(metadata.host, '://[^/@]*:[^/@]+@')
-    at: host
-    advice: "`host` holds a password in plain text, which anyone who may read this object can see"
-    help: keep the URL in a Secret, and supply it through the authentication or `hostFromEnv`
   unknown-operation:
     when: useRegex == true && !(operation in ['sum', 'avg', 'max'])
     at: operation
