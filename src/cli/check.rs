@@ -2,14 +2,18 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
+use clap::ArgGroup;
+
 use crate::{
+    cluster::Connection,
     config,
-    engine::{wording::listed, world::Files},
+    engine::wording::listed,
     files::{File, Inputs, Manifests, Review, Verdict},
     report::{self, printable, to_stderr},
 };
 
 #[derive(clap::Args)]
+#[command(group = ArgGroup::new("live").args(["context", "kubeconfig"]).multiple(true).requires("cluster"))]
 pub struct Args {
     /// Files and folders, or - for standard input
     #[arg(required = true, value_name = "PATH")]
@@ -20,6 +24,11 @@ pub struct Args {
     /// The files are all there is, so whatever they lack is missing
     #[arg(long)]
     complete: bool,
+    /// Lay the files over the live cluster, which is only read
+    #[arg(long, conflicts_with = "complete")]
+    cluster: bool,
+    #[command(flatten)]
+    connection: Connection,
     #[command(flatten)]
     report: report::Options,
     #[command(flatten)]
@@ -33,14 +42,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for source in inputs.read() {
         manifests.add(source?);
     }
-    let world = Files {
-        index: &manifests.index,
-        complete: args.complete,
+    let report = if args.cluster {
+        let objects: Vec<_> = manifests.judged().cloned().collect();
+        let judged = args
+            .connection
+            .judge_over(&manifests.index, &objects, &config.overrides)?;
+        let verdicts = judged
+            .into_iter()
+            .map(|(findings, installation)| Verdict::new(findings, &installation));
+        Review::new(&manifests, &config, verdicts).report()
+    } else {
+        Review::new(
+            &manifests,
+            &config,
+            Verdict::all(&manifests, &config, args.complete),
+        )
+        .report()
     };
-    let report = Review::new(&manifests, &config, |object| {
-        Verdict::within(&world, object, &config.overrides)
-    })
-    .report();
 
     let has_keda = |position| {
         manifests

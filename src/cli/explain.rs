@@ -7,6 +7,7 @@ use anyhow::bail;
 use crate::{
     engine::{
         catalog, rules,
+        version::Version,
         wording::{nearest, quoted},
     },
     report::{manual, to_stdout},
@@ -17,11 +18,21 @@ pub struct Args {
     /// A rule's id, or a trigger's type
     #[arg(value_name = "RULE|SCALER")]
     topic: String,
+    /// The KEDA version to describe a scaler for
+    #[arg(long, value_name = "X.Y", env = "SCALEGUARD_KEDA_VERSION", default_value_t = Version::NEWEST)]
+    keda_version: Version,
 }
 
-pub fn run(Args { topic }: Args) -> anyhow::Result<ExitCode> {
+pub fn run(
+    Args {
+        topic,
+        keda_version,
+    }: Args,
+) -> anyhow::Result<ExitCode> {
     let text = if let Some(rule) = rules::find(&topic) {
         manual::explanation(rule)
+    } else if let Some(scaler) = catalog::scaler(&topic) {
+        scaler.describe(keda_version).to_string()
     } else {
         let scalers = catalog::scalers().iter().map(|scaler| scaler.name);
         match nearest(&topic, rules::all().map(|rule| rule.id).chain(scalers)) {

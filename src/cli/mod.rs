@@ -1,6 +1,7 @@
 //! The command line: one file a subcommand.
 
 mod audit;
+mod catalog;
 mod check;
 mod completions;
 mod explain;
@@ -41,6 +42,9 @@ enum Command {
     Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
+    /// Maintain the scaler catalog
+    #[command(subcommand)]
+    Catalog(catalog::Command),
 }
 
 /// Runs the command that the process's arguments name.
@@ -53,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Rules => rules::run(),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Catalog(command) => catalog::run(command),
     };
     outcome.unwrap_or_else(|error| {
         to_stderr(format_args!("error: {}", printable(&format!("{error:#}"))));

@@ -74,7 +74,7 @@ fn verified(document: &str, fixes: &[&Fix]) -> Option<String> {
     }
     let mut pending: Vec<_> = fixes
         .iter()
-        .map(|fix| (fix.ordinal, fix.edits.iter().collect()))
+        .map(|fix| (fix.ordinal, fix.edits.clone().into()))
         .collect();
     while !pending.is_empty() {
         text = step(
@@ -90,46 +90,45 @@ fn verified(document: &str, fixes: &[&Fix]) -> Option<String> {
 }
 
 /// Makes the next edit of every fix, but for those that touch the text of another.
-fn step(editor: Editor, pending: &mut Vec<(usize, VecDeque<&Edit>)>) -> Option<String> {
+fn step(editor: Editor, pending: &mut Vec<(usize, VecDeque<Edit>)>) -> Option<String> {
     let nodes = objects(editor.root);
     let mut chosen: BTreeMap<Span, Splice> = BTreeMap::new();
     for (ordinal, edits) in pending.iter_mut() {
-        let splices = splices(editor, nodes.get(*ordinal)?, edits.front()?)?;
-        let is_free = |splice: &Splice| {
-            let past_end = Span::new(splice.span.end() + 1..splice.span.end() + 1);
-            let last = chosen.range(..past_end).next_back();
-            last.is_none_or(|(span, other)| span.end() < splice.span.start() || other == splice)
-        };
-        if splices.iter().all(is_free) {
-            chosen.extend(splices.into_iter().map(|splice| (splice.span, splice)));
+        let (splice, rest) = begin(editor, nodes.get(*ordinal)?, edits.front()?)?;
+        let past_end = Span::new(splice.span.end() + 1..splice.span.end() + 1);
+        let last = chosen.range(..past_end).next_back();
+        if last.is_none_or(|(span, other)| span.end() < splice.span.start() || *other == splice) {
+            chosen.insert(splice.span, splice);
             edits.pop_front();
+            rest.into_iter().for_each(|rest| edits.push_front(rest));
         }
     }
     pending.retain(|(_, edits)| !edits.is_empty());
     Some(splice::apply(editor.text, chosen.values()))
 }
 
-fn splices(editor: Editor, object: &Node, edit: &Edit) -> Option<Vec<Splice>> {
+/// An edit's first splice, and what is left of it after that.
+fn begin(editor: Editor, object: &Node, edit: &Edit) -> Option<(Splice, Option<Edit>)> {
     Some(match edit {
-        Edit::Remove(path) => vec![editor.remove(entry_at(object, path)?)?],
-        Edit::Set { path, value } => vec![set(editor, object, path, |map| {
-            editor.spell_in(map, value)
-        })?],
+        Edit::Remove(path) => (editor.remove(entry_at(object, path)?)?, None),
+        Edit::Set { path, value } => (
+            set(editor, object, path, |map| editor.spell_in(map, value))?,
+            None,
+        ),
         Edit::Move { from, to } => {
             let entry = entry_at(object, from)?;
-            match (from.segments().split_last()?, to.segments().split_last()?) {
-                ((_, old_parent), (Segment::Key(key), parent))
-                    if old_parent == parent && entry_at(object, to).is_none() =>
-                {
-                    vec![editor.rename(entry, key)]
-                }
-                _ => vec![
-                    set(editor, object, to, |_| {
-                        editor.written(&entry.value).to_owned()
-                    })?,
-                    editor.remove(entry)?,
-                ],
+            let ((_, old_parent), (last, parent)) =
+                (from.segments().split_last()?, to.segments().split_last()?);
+            if let Segment::Key(key) = last
+                && old_parent == parent
+                && entry_at(object, to).is_none()
+            {
+                return Some((editor.rename(entry, key), None));
             }
+            let copy = set(editor, object, to, |_| {
+                editor.written(&entry.value).to_owned()
+            })?;
+            (copy, Some(Edit::Remove(from.clone())))
         }
     })
 }

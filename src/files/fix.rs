@@ -11,12 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    engine::{
-        finding::Finding,
-        model::{Key, Object},
-        rules::manifest,
-        world::Files,
-    },
+    engine::{finding::Finding, model::Key, rules::manifest},
     report::Report,
     yaml::{
         Span,
@@ -115,19 +110,13 @@ fn read(sources: &[Source], config: &Config) -> Manifests {
 fn review<'a>(
     manifests: &'a Manifests,
     config: &'a Config,
-) -> Review<'a, impl FnMut(&Object) -> Verdict> {
-    let world = Files {
-        index: &manifests.index,
-        complete: false,
-    };
-    Review::new(manifests, config, move |object| {
-        Verdict::within(&world, object, &config.overrides)
-    })
+) -> Review<'a, impl Iterator<Item = Verdict>> {
+    Review::new(manifests, config, Verdict::all(manifests, config, false))
 }
 
 /// A splice for each document that changes, and the number of fixes in them.
 fn fix_file<'a>(
-    review: &mut Review<'a, impl FnMut(&Object) -> Verdict>,
+    review: &mut Review<'a, impl Iterator<Item = Verdict>>,
     file: &'a File,
 ) -> (Vec<Splice>, usize) {
     let mut documents: Vec<(Span, Vec<Fix>)> = Vec::new();

@@ -89,6 +89,13 @@ impl Manifests {
         self.files.iter().flat_map(|file| &file.subjects)
     }
 
+    /// The objects for the engine, in order. A key may occur more than once.
+    pub fn judged(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.subjects()
+            .filter(|subject| subject.is_judged())
+            .map(|subject| &subject.object)
+    }
+
     pub fn add(&mut self, mut source: Source) {
         let mut reading = Reading {
             source: &source,

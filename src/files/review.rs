@@ -18,11 +18,11 @@ use crate::{
     engine::{
         self,
         finding::Finding,
-        installation::{Installation, Overrides},
+        installation::Installation,
         model::{FieldPath, Key, Kind, Object},
         policy::Policy,
         rules::manifest::{DUPLICATE_OBJECT, INVALID_VALUE, UNKNOWN_FIELD},
-        world::World,
+        world::Files,
     },
     report::{Diagnostic, Location, Report, printable},
     yaml::{self, Lines, Node, Position},
@@ -45,9 +45,24 @@ impl Verdict {
         }
     }
 
-    pub fn within(world: &dyn World, object: &Object, overrides: &Overrides) -> Self {
-        let installation = Installation::serving(&object.key.namespace, world, overrides);
-        Self::new(engine::judge(object, world, overrides), &installation)
+    /// The verdicts that the files alone give.
+    pub fn all(
+        manifests: &Manifests,
+        config: &Config,
+        complete: bool,
+    ) -> impl Iterator<Item = Self> {
+        let world = Files {
+            index: &manifests.index,
+            complete,
+        };
+        manifests.judged().map(move |object| {
+            let installation =
+                Installation::serving(&object.key.namespace, &world, &config.overrides);
+            Self::new(
+                engine::judge(object, &world, &config.overrides),
+                &installation,
+            )
+        })
     }
 }
 
@@ -58,21 +73,22 @@ pub struct Faulty<'a> {
     pub findings: Vec<Finding>,
 }
 
-/// Goes through the files in order. `judge` is asked once for each object that is judged.
-pub struct Review<'a, Judge> {
+/// Goes through the files in order.
+pub struct Review<'a, Verdicts> {
     manifests: &'a Manifests,
     policy: &'a Policy,
-    judge: Judge,
+    /// One for each of [`Manifests::judged`].
+    verdicts: Verdicts,
     /// Where the objects that are defined again later were first seen.
     originals: HashMap<&'a Key, (Arc<str>, Position)>,
 }
 
-impl<'a, Judge: FnMut(&Object) -> Verdict> Review<'a, Judge> {
-    pub fn new(manifests: &'a Manifests, config: &'a Config, judge: Judge) -> Self {
+impl<'a, Verdicts: Iterator<Item = Verdict>> Review<'a, Verdicts> {
+    pub fn new(manifests: &'a Manifests, config: &'a Config, verdicts: Verdicts) -> Self {
         Self {
             manifests,
             policy: &config.policy,
-            judge,
+            verdicts,
             originals: HashMap::new(),
         }
     }
@@ -209,7 +225,7 @@ impl<'a, Judge: FnMut(&Object) -> Verdict> Review<'a, Judge> {
                 release: *release,
             });
         }
-        let verdict = (self.judge)(&subject.object);
+        let verdict = self.verdicts.next()?;
         let is_unique = !repeated.contains_key(&subject.object.key);
         let is_fine = subject.is_clean
             && is_unique

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
 
-use super::{Diagnostic, Location, Report, printable};
-use crate::engine::finding::Severity;
+use super::{Diagnostic, Excerpt, Location, Report, printable};
+use crate::{engine::finding::Severity, yaml::Position};
 
 /// Excerpts are cut to length already.
 const WIDTH: usize = 400;
@@ -18,9 +18,29 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     };
     let renderer = renderer.term_width(WIDTH);
     for diagnostic in &report.diagnostics {
-        writeln!(out, "{}\n", renderer.render(&[group(diagnostic)]))?;
+        let text = renderer.render(&[group(diagnostic)]);
+        writeln!(out, "{}\n", with_true_column(text, diagnostic))?;
     }
     writeln!(out, "{report}")
+}
+
+/// The renderer counts the column in the excerpt, which may be shorter than the line.
+fn with_true_column(text: String, diagnostic: &Diagnostic) -> String {
+    let Some(Location {
+        file,
+        position,
+        excerpt: Some(excerpt),
+    }) = &diagnostic.location
+    else {
+        return text;
+    };
+    let before = excerpt.text.get(..excerpt.mark.start).unwrap_or_default();
+    let counted = Position {
+        column: 1 + before.chars().count(),
+        ..*position
+    };
+    let origin = |position| format!("{}:{position}\n", printable(file));
+    text.replacen(&origin(counted), &origin(*position), 1)
 }
 
 fn group(diagnostic: &Diagnostic) -> Group<'_> {
@@ -40,17 +60,19 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
         excerpt,
     }) = &diagnostic.location
     {
-        group = group.element(
-            Origin::path(printable(file))
-                .line(position.line)
-                .char_column(position.column),
-        );
-        group = group.elements(excerpt.iter().map(|excerpt| {
-            let mark = AnnotationKind::Primary.span(excerpt.mark.clone());
-            Snippet::source(&excerpt.text)
-                .line_start(position.line)
-                .annotation(mark)
-        }));
+        group = match excerpt {
+            Some(Excerpt { text, mark }) => {
+                let snippet = Snippet::source(text)
+                    .path(printable(file))
+                    .line_start(position.line);
+                group.element(snippet.annotation(AnnotationKind::Primary.span(mark.clone())))
+            }
+            None => group.element(
+                Origin::path(printable(file))
+                    .line(position.line)
+                    .char_column(position.column),
+            ),
+        };
     }
     let field = diagnostic
         .field()

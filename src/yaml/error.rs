@@ -25,6 +25,8 @@ pub enum Problem {
     Syntax(String),
     #[error("a tab is used for indentation")]
     Tab,
+    #[error("a no-break space (U+00A0) on this line or the one above is not a space to YAML")]
+    NoBreakSpace,
     #[error("only a comment may follow `---` on its line")]
     TextAfterSeparator,
     #[error("a second document starts here without `---`")]
@@ -55,6 +57,9 @@ impl Problem {
         match self {
             Self::Syntax(_) => "check the indentation and the quotes on this line and above it",
             Self::Tab => "indent with spaces",
+            Self::NoBreakSpace => {
+                "type a space in its place; such characters come with text pasted from the web"
+            }
             Self::TextAfterSeparator => "start the document on the next line",
             Self::MissingSeparator => "put a line with only `---` between documents",
             Self::InvalidKey | Self::NotFinite => "put it in quotes if it is meant as text",

@@ -7,7 +7,7 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use super::{
     ALIAS_ALLOWANCE, Content, Entry, Error, MAX_ALIAS_FACTOR, MAX_BYTES, MAX_DEPTH, Node, Problem,
-    Span, repair, scalar,
+    Span, line_around, repair, scalar,
 };
 
 /// What a value weighs beside its text, so that aliases of empty values count too.
@@ -105,7 +105,10 @@ impl<'a> Builder<'a> {
             Some(Err(error)) => {
                 let offset = offset(error.marker());
                 self.repaired = repair::repair(self.source, offset - base, error.kind());
-                let problem = error.kind().into();
+                let problem = match has_no_break_space(self.source, offset - base) {
+                    true => Problem::NoBreakSpace,
+                    false => error.kind().into(),
+                };
                 Err(Error { offset, problem })
             }
             None => Ok((Event::StreamEnd, self.span)),
@@ -204,6 +207,16 @@ impl<'a> Builder<'a> {
         let content = Content::Map(entries.into());
         Ok(Node { span, content })
     }
+}
+
+/// It looks like a space, so the parser's own complaint would make no sense to the reader.
+fn has_no_break_space(source: &str, offset: usize) -> bool {
+    let through_line = Span::new(0..line_around(source, offset).end).of(source);
+    through_line
+        .lines()
+        .rev()
+        .take(2)
+        .any(|line| line.trim_start_matches(' ').starts_with('\u{a0}') || line.contains(":\u{a0}"))
 }
 
 /// A block ends with its last value: the parser closes it only at whatever comes next.

@@ -107,7 +107,14 @@ impl<'a> Editor<'a> {
                 && !entry.value.is_null()
                 && !span.of(self.text).contains(BREAKS)
         };
-        let Some(neighbour) = own.find(is_one_line) else {
+        // A comma after a value would part it from its comment.
+        let is_commented = |entry: &&Entry| {
+            let after = Span::new(entry.value.span.end()..self.text.len()).of(self.text);
+            after.trim_start_matches([' ', '\t', ',']).starts_with('#')
+        };
+        let Some(neighbour) =
+            own.find(|entry| is_one_line(entry) && !(is_flow && is_commented(entry)))
+        else {
             let at = first.key_span.start();
             return Some(splice(at, at, &(entry + &separator)));
         };

@@ -92,6 +92,7 @@ fn refuses_what_kubectl_refuses_or_drops() {
     assert_eq!(problem("a: 1\n...\nb: 2"), Problem::MissingSeparator);
     assert_eq!(problem("a:\n\tb: 1"), Problem::Tab);
     assert_eq!(problem("a: {{ b }}"), Problem::InvalidKey);
+    assert_eq!(problem("a:\u{a0}1\nb: 2"), Problem::NoBreakSpace);
     assert_eq!(problem("<<: 1"), Problem::InvalidMerge);
     assert_eq!(problem("a: &a [*a]"), Problem::RecursiveAlias);
     assert_eq!(problem("a: .inf"), Problem::NotFinite);

@@ -81,9 +81,6 @@ fn well_known(place: &str) -> Option<&'static str> {
         "spec.scaleTargetRef.namespace" => {
             "remove it: a ScaledObject must be in its target's namespace"
         }
-        "spec.triggers[].metricType" => {
-            "remove it: a ScaledJob has no HPA, so its triggers have no metric type"
-        }
         "spec.triggers[].fallback" => "use `spec.fallback` of a ScaledObject",
         "spec.jobTargetRef" => "to run jobs, use `kind: ScaledJob`",
         "spec.scaleTargetRef" => "to scale a workload, use `kind: ScaledObject`",
@@ -126,10 +123,6 @@ pub fn invalid(path: FieldPath, name: &str, value: &Value, limit: &Limit) -> Fin
         Limit::AtLeast(least) => (
             format!("`{name}` cannot be {value}"),
             format!("use {least} or more"),
-        ),
-        Limit::Between(least, most) => (
-            format!("`{name}` cannot be {value}"),
-            format!("use a number from {least} to {most}"),
         ),
         Limit::NotEmpty => (format!("`{name}` is empty"), "fill it in".to_owned()),
     };

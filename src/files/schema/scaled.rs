@@ -7,7 +7,7 @@ use super::{
 
 pub const OBJECT: Shape = object(&[
     field("scaleTargetRef", TARGET).required(),
-    triggers(&object(&OBJECT_TRIGGER)),
+    TRIGGERS,
     positive("pollingInterval"),
     count("initialCooldownPeriod").since(14),
     count("cooldownPeriod"),
@@ -20,7 +20,7 @@ pub const OBJECT: Shape = object(&[
 
 pub const JOB: Shape = object(&[
     field("jobTargetRef", job::SPEC).required(),
-    triggers(&object(JOB_TRIGGER)),
+    TRIGGERS,
     text("envSourceContainerName"),
     positive("pollingInterval"),
     count("minReplicaCount").since(8),
@@ -39,17 +39,19 @@ const TARGET: Shape = object(&[
     text("envSourceContainerName"),
 ]);
 
-const OBJECT_TRIGGER: [Field; 6] = [
-    text("metricType").since(7),
+const TRIGGERS: Field = field("triggers", Shape::List(&TRIGGER))
+    .required()
+    .limited(&[(20, NotEmpty)]);
+
+const TRIGGER: Shape = object(&[
     text("type").required().limited(&[(20, NotEmpty)]),
     text("name"),
     field("metadata", STRINGS).required(),
     field("authenticationRef", AUTHENTICATION_REF),
+    // KEDA's release manifests patch this out of ScaledJob, but not every install uses those.
+    text("metricType").since(7),
     boolean("useCachedMetrics").since(9),
-];
-
-/// The CRD that KEDA ships is patched to leave out `metricType`.
-const JOB_TRIGGER: &[Field] = OBJECT_TRIGGER.split_at(1).1;
+]);
 
 const AUTHENTICATION_REF: Shape = object(&[
     text("name").required(),
@@ -94,7 +96,7 @@ const HPA: Shape = object(&[
 ]);
 
 const SCALING_RULES: Shape = object(&[
-    integer("stabilizationWindowSeconds").limited(&[(12, Between(0, 3600))]),
+    integer("stabilizationWindowSeconds"),
     text("selectPolicy"),
     field("policies", Shape::List(&SCALING_POLICY)),
     field("tolerance", Shape::Quantity).since(18),
@@ -127,12 +129,6 @@ const SCALING_STRATEGY: Shape = object(&[
         .since(5)
         .limited(&[(20, OneOf(&["min", "avg", "sum", "max"]))]),
 ]);
-
-const fn triggers(trigger: &'static Shape) -> Field {
-    field("triggers", Shape::List(trigger))
-        .required()
-        .limited(&[(20, NotEmpty)])
-}
 
 const fn count(name: &'static str) -> Field {
     integer(name).limited(&[(20, AtLeast(0))])

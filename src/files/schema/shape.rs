@@ -34,7 +34,6 @@ pub struct Field {
 pub enum Limit {
     OneOf(&'static [&'static str]),
     AtLeast(i64),
-    Between(i64, i64),
     NotEmpty,
 }
 
@@ -89,7 +88,6 @@ impl Limit {
         match *self {
             Self::OneOf(words) => words.iter().any(|word| value == word),
             Self::AtLeast(least) => value.as_i64() >= Some(least),
-            Self::Between(least, most) => (Some(least)..=Some(most)).contains(&value.as_i64()),
             Self::NotEmpty => value != "" && !value.as_array().is_some_and(Vec::is_empty),
         }
     }

@@ -61,15 +61,13 @@ fn fields_and_limits_follow_the_version() {
     );
     assert_eq!(faults(&limited, Some("2.19")), [""; 0]);
 
-    let widened = scaled_object(
-        "fallback: {failureThreshold: 1, replicas: 1, behavior: scalingModifiers}",
-        "",
-    );
+    let widened = object("TriggerAuthentication", "podIdentity: {provider: none}");
     assert_fault(
         &widened,
-        Some("2.19"),
-        &["Error invalid-value", "`currentReplicasIfLower`"],
+        Some("2.13"),
+        &["Error invalid-value", "`aws-kiam`"],
     );
+    assert_eq!(faults(&widened, Some("2.14")), [""; 0]);
 
     assert_fault(
         &scaled_object("tomorrow: 1", ""),

@@ -111,6 +111,7 @@ fn moves_a_value_with_its_spelling() {
             ),
             ("s: {a: v, r: {}}", "s: {r: {\"b\": v}}"),
             ("s: {c: 3, a: v}", "s: {c: 3, r: {b: v}}"),
+            ("s: {a: v, c: 3}", "s: {r: {b: v}, c: 3}"),
         ],
     );
 }

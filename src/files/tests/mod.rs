@@ -5,11 +5,7 @@ mod reading;
 mod styles;
 
 use super::*;
-use crate::{
-    config::Config,
-    engine::{installation::Overrides, world::Files},
-    report::Report,
-};
+use crate::{config::Config, engine::installation::Overrides, report::Report};
 
 fn source(text: &str) -> Source {
     Source::new("a.yaml", text.into())
@@ -31,13 +27,11 @@ fn check_with(sources: &[Source], config: &Config, complete: bool) -> Report {
     sources
         .iter()
         .for_each(|source| manifests.add(source.clone()));
-    let world = Files {
-        index: &manifests.index,
-        complete,
-    };
-    Review::new(&manifests, config, |object| {
-        Verdict::within(&world, object, &config.overrides)
-    })
+    Review::new(
+        &manifests,
+        config,
+        Verdict::all(&manifests, config, complete),
+    )
     .report()
 }
 

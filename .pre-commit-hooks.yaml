@@ -1,0 +1,17 @@
+# References cross files, so the hooks take folders, in `args`, in place of the changed files.
+- id: scaleguard
+  name: scaleguard check
+  description: Check KEDA objects and what they refer to
+  entry: scaleguard check
+  args: [.]
+  language: rust
+  files: (?i)\.(ya?ml|json)$
+  pass_filenames: false
+- id: scaleguard-fix
+  name: scaleguard fix
+  description: Rewrite deprecated fields and unquoted values in KEDA objects
+  entry: scaleguard fix
+  args: [.]
+  language: rust
+  files: (?i)\.(ya?ml|json)$
+  pass_filenames: false

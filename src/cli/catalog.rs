@@ -1,0 +1,40 @@
+//! `scaleguard catalog`, for those who maintain the catalog.
+
+use std::{fs, path::PathBuf, process::ExitCode};
+
+use anyhow::Context;
+
+use crate::{
+    engine::{catalog::Schema, version::Version},
+    report::to_stdout,
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List where KEDA's generated schema differs from the catalog, and exit 1 if it does
+    Diff {
+        /// KEDA's schema/generated/scalers-schema.json
+        schema: PathBuf,
+        /// The release of the catalog to compare it with
+        #[arg(long, value_name = "X.Y", default_value_t = Version::NEWEST)]
+        keda_version: Version,
+    },
+}
+
+pub fn run(
+    Command::Diff {
+        schema: path,
+        keda_version,
+    }: Command,
+) -> anyhow::Result<ExitCode> {
+    let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let schema: Schema = serde_json::from_slice(&text)
+        .with_context(|| format!("{} is not KEDA's scalers-schema.json", path.display()))?;
+    let differences = schema.differences(keda_version);
+    to_stdout(|out| {
+        differences
+            .iter()
+            .try_for_each(|line| writeln!(out, "{line}"))
+    })?;
+    Ok(ExitCode::from(u8::from(!differences.is_empty())))
+}
