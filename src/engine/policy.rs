@@ -96,6 +96,8 @@ pub enum Deploy {
     ArgoCd,
     /// Helm, without a pending release that could be read.
     UnseenRelease,
+    /// The same in an update, which may be a rollback.
+    PossibleRollback,
     Rollback,
     Restore,
 }
@@ -248,7 +250,9 @@ impl Circumstances<'_> {
             .trigger()
             .is_some_and(|index| self.dry_run_triggers.contains(&index));
         match self.deploy {
-            Some(deploy @ (Deploy::Rollback | Deploy::Restore)) => Some(Waiver::Deploy(deploy)),
+            Some(deploy @ (Deploy::PossibleRollback | Deploy::Rollback | Deploy::Restore)) => {
+                Some(Waiver::Deploy(deploy))
+            }
             Some(deploy) if rests_on_others && self.mode != Mode::Strict => {
                 Some(Waiver::Deploy(deploy))
             }

@@ -14,9 +14,24 @@ pub struct Release {
     pub namespace: Text,
     /// Its manifest and its hooks.
     pub objects: Index,
+    /// The authentications that the deployed revision has and this one lacks.
+    pub dropped: Vec<Key>,
 }
 
 impl Release {
+    /// Notes what is dropped. Annotations cannot tell that for sure, since copies carry them too.
+    pub fn succeed(&mut self, deployed: &Self) {
+        self.dropped = [
+            Kind::TriggerAuthentication,
+            Kind::ClusterTriggerAuthentication,
+        ]
+        .iter()
+        .flat_map(|kind| deployed.objects.all(kind))
+        .filter(|object| !is_hook(object) && self.objects.get(&object.key).is_none())
+        .map(|object| object.key.clone())
+        .collect();
+    }
+
     /// Whether an earlier revision made this object, and this one deletes it.
     fn removes(&self, object: &Object) -> bool {
         object.marks.get(Mark::HelmRelease) == Some(&self.name)
@@ -26,10 +41,14 @@ impl Release {
     }
 }
 
+fn is_hook(object: &Object) -> bool {
+    object.marks.has(Mark::HelmHook)
+}
+
 pub struct Released<'a> {
     pub release: &'a Release,
     pub cluster: &'a dyn World,
-    /// Helm applies workloads before any custom kind, unless that is a hook.
+    /// Helm applies workloads before any custom kind. False for a hook, which may run before them.
     pub workloads_are_applied: bool,
 }
 
@@ -50,8 +69,8 @@ impl World for Released<'_> {
                 (Lookup::Absent, Kind::Secret | Kind::ConfigMap | Kind::ServiceAccount) => {
                     Lookup::Unknown(Doubt::NotInRelease)
                 }
-                (Lookup::Found(stored), kind)
-                    if kind.is_authentication() && self.release.removes(&stored) =>
+                (Lookup::Found(stored), _)
+                    if self.release.dropped.contains(key) && self.release.removes(&stored) =>
                 {
                     Lookup::Absent
                 }
@@ -72,7 +91,20 @@ impl World for Released<'_> {
     }
 
     fn related(&self, relation: &Relation) -> Related {
-        self.overlay().related(relation)
+        let mut related = self.overlay().related(relation);
+        // A hook may be gone before the rest arrives, or never run. It meets only what is stored.
+        let may_never_meet = |rival: &Object| {
+            (is_hook(rival) || !self.workloads_are_applied)
+                && self.release.objects.get(&rival.key).is_some()
+        };
+        if matches!(relation, Relation::Scales(_) | Relation::NamesHpa(_)) {
+            let stored = self.cluster.related(relation).objects;
+            let is_stored = |rival: &Object| stored.iter().any(|other| other.key == rival.key);
+            related
+                .objects
+                .retain(|rival| !may_never_meet(rival) || is_stored(rival));
+        }
+        related
     }
 
     fn neighbours(&self, key: &Key) -> Vec<Text> {
@@ -88,35 +120,125 @@ impl World for Released<'_> {
     }
 }
 
-/// The planned keys, with the stored ones that it lacks or leaves blank.
+/// The planned keys and the stored ones.
 fn merged(planned: &Arc<Object>, stored: Lookup<Arc<Object>>) -> Arc<Object> {
     let Some(ours) = planned.contents() else {
         return planned.clone();
     };
-    let unknown = Contents {
-        open: true,
-        ..Contents::default()
-    };
+    let (nothing, anything) = (
+        Contents::default(),
+        Contents {
+            open: true,
+            ..Contents::default()
+        },
+    );
     let theirs = match &stored {
-        Lookup::Absent => return planned.clone(),
-        Lookup::Found(stored) => stored.contents().unwrap_or(&unknown),
-        Lookup::Unknown(_) => &unknown,
+        Lookup::Absent => &nothing,
+        Lookup::Found(stored) => stored.contents().unwrap_or(&anything),
+        Lookup::Unknown(_) => &anything,
     };
-    let filled = ours
+    // Where they differ either may win: a mutating webhook or a Job can replace a placeholder.
+    let agreed = ours.entries.iter().map(|(key, value)| {
+        let differs = theirs.entries.get(key).is_some_and(|other| other != value);
+        (key.clone(), value.clone().filter(|_| !differs))
+    });
+    let added = theirs
         .entries
         .iter()
-        .filter(|(_, value)| value.as_ref().is_none_or(|digest| !digest.is_blank()));
-    let entries = filled
-        .chain(theirs.entries.iter())
-        .chain(ours.entries.iter());
+        .map(|(key, value)| (key.clone(), value.clone()));
     let contents = Contents {
-        entries: entries
-            .map(|(key, value)| (key.clone(), value.clone()))
-            .collect(),
-        open: ours.open || theirs.open,
+        entries: agreed.chain(added).collect(),
+        // A chart makes an empty one so that something else can fill it.
+        open: ours.open || theirs.open || ours.entries.is_empty(),
     };
     Arc::new(Object {
         body: Body::Contents(Box::new(contents)),
         ..Object::bare(planned.key.clone())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{
+        installation::Overrides,
+        judge,
+        testing::{authentication, deployment, document, objects, scaled_object},
+        world::Files,
+    };
+
+    /// Whether the release's RabbitMQ trigger, whose host is in the Secret `broker`, has an error.
+    fn is_refused(planned: &str, stored: &str) -> bool {
+        let scaled = scaled_object(
+            "triggers: [{type: rabbitmq, authenticationRef: {name: auth}, \
+                metadata: {queueName: jobs, mode: QueueLength, value: '5'}}]",
+        );
+        let chart = deployment("containers: [{name: worker}]")
+            + &authentication("secretTargetRef: [{parameter: host, name: broker, key: host}]")
+            + planned;
+        let release = Release {
+            name: "shop".into(),
+            namespace: "default".into(),
+            objects: objects(&(chart + &scaled)).into_iter().collect(),
+            dropped: Vec::new(),
+        };
+        let index = objects(stored).into_iter().collect();
+        let world = Released {
+            release: &release,
+            cluster: &Files {
+                index: &index,
+                complete: true,
+            },
+            workloads_are_applied: true,
+        };
+        let findings = judge(&objects(&scaled)[0], &world, &Overrides::default());
+        findings.iter().any(|finding| finding.is_error())
+    }
+
+    fn secret(entries: &str) -> String {
+        document(
+            "v1",
+            "Secret",
+            "name: broker",
+            &format!("stringData: {{{entries}}}"),
+        )
+    }
+
+    #[test]
+    fn a_secret_is_refused_only_if_neither_its_plan_nor_its_stored_form_will_do() {
+        let (good, placeholder) = ("host: 'amqp://broker.example'", "host: 'vault:broker#host'");
+        for (planned, stored, refused) in [
+            (good, None, false),
+            ("", None, false),
+            ("user: a", None, true),
+            ("user: a", Some(good), false),
+            ("host: ''", Some("host: ''"), true),
+            ("host: ''", Some(good), false),
+            (good, Some("host: ''"), false),
+            (placeholder, Some(placeholder), true),
+            (placeholder, Some(good), false),
+        ] {
+            let in_cluster = stored.map(secret).unwrap_or_default();
+            assert_eq!(
+                is_refused(&secret(planned), &in_cluster),
+                refused,
+                "{planned} over {stored:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_key_that_the_release_promises_counts_before_it_is_stored() {
+        let sealed = |key: &str| {
+            let spec = format!("spec: {{encryptedData: {{{key}: AgB}}}}");
+            document(
+                "bitnami.com/v1alpha1",
+                "SealedSecret",
+                "name: broker",
+                &spec,
+            )
+        };
+        assert!(!is_refused(&sealed("host"), &secret("user: a")));
+        assert!(is_refused(&sealed("user"), &secret("user: a")));
+    }
 }

@@ -73,7 +73,7 @@ impl Admission {
                 let message = "this object is unchecked: its metadata is malformed";
                 warning(UNCHECKED.finding(FieldPath::of("metadata"), message, "correct it"))
             }
-            (Operation::Delete, _) => self.delete(review, &view),
+            (Operation::Delete, _) => self.delete(review, &mut view).await,
             _ => Verdict::default(),
         };
 
@@ -114,7 +114,10 @@ impl Admission {
         {
             match view.helm(&object).await {
                 Applying::Release(release) => applied.release = Some(release),
-                Applying::Rollback => applied.helm = Some(Deploy::Rollback),
+                Applying::Rollback(release) => {
+                    applied.release = release;
+                    applied.helm = Some(Deploy::Rollback);
+                }
                 Applying::Nothing if review.field_manager().starts_with("kubectl") => {}
                 Applying::Nothing | Applying::Unknown => applied.helm = Some(Deploy::UnseenRelease),
             }
@@ -146,14 +149,25 @@ impl Admission {
         verdict
     }
 
-    fn delete(&self, review: &Review, view: &View) -> Verdict {
+    async fn delete(&self, review: &Review<'_>, view: &mut View) -> Verdict {
         let Some(old) = review
             .old_object()
             .filter(|old| old.key.kind.is_authentication())
         else {
             return Verdict::default();
         };
-        let findings = Vec::from_iter(rules::check_delete(&old, view));
+        let mut findings = Vec::from_iter(rules::check_delete(&old, view));
+        // Helm may be deleting or changing the users too.
+        if !findings.is_empty()
+            && let Some(release) = view.helm_removing(&old).await
+        {
+            let world = Released {
+                release: &release,
+                cluster: view,
+                workloads_are_applied: true,
+            };
+            findings = Vec::from_iter(rules::check_delete(&old, &world));
+        }
         self.config
             .policy
             .grade(&old, findings)

@@ -169,6 +169,10 @@ fn describe(waiver: Waiver) -> (&'static str, &'static str) {
             "unseen-release",
             "since no pending Helm release could be read",
         ),
+        Waiver::Deploy(Deploy::PossibleRollback) => (
+            "possible-rollback",
+            "since no pending Helm release could be read, and this may be a rollback",
+        ),
         Waiver::Deploy(Deploy::Rollback) => ("rollback", "in a Helm rollback"),
         Waiver::Deploy(Deploy::Restore) => ("restore", "in a Velero restore"),
     }
