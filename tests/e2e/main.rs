@@ -4,12 +4,16 @@
 mod fixtures;
 mod harness;
 
+mod argo_cd;
 mod certificates;
 mod commands;
 mod connections;
 mod control;
 mod faults;
+mod flux;
+mod helm;
 mod install;
 mod installation;
 mod kubectl;
 mod rules;
+mod velero;
