@@ -7,7 +7,7 @@ pub mod rollback;
 
 use serde_json::{Value, json};
 
-use self::chart::{Warnings, deploy};
+use self::chart::{Warnings, chart, deploy};
 use crate::{
     fixtures::{
         PASSWORD, With, authentication, dependencies, deployment, plain_trigger, queue_trigger,
@@ -210,4 +210,45 @@ fn a_person_who_breaks_an_object_that_helm_made_is_denied() {
             .denied()
             .says(r#"did you mean "auth"?"#);
     }
+}
+
+#[test]
+fn an_authentication_from_another_release_can_be_declared() {
+    let declared = worker().annotated("scaleguard.io/expects", "TriggerAuthentication/auth");
+    deploy(
+        &namespace_with([]),
+        [deployment("worker", json!({})), declared],
+    )
+    .warns_of("auth-not-found");
+}
+
+#[test]
+fn checking_the_rendered_chart_catches_what_only_warns_on_install() {
+    let namespace = namespace_with([]);
+    let objects = shop("auth")
+        .into_iter()
+        .filter(|object| object["kind"] != "Secret");
+    let rendered = namespace
+        .helm(&["template", "shop"])
+        .args([chart(objects)])
+        .ok()
+        .stdout;
+    let check = || {
+        namespace
+            .scaleguard(&[
+                "check",
+                "--cluster",
+                "--keda-version=2.20",
+                "--namespace",
+                &namespace.name,
+                "-",
+            ])
+            .stdin(&rendered)
+            .run()
+    };
+    assert_eq!(check().says(r#"Secret "broker""#).code, Some(1));
+    shared()
+        .cluster
+        .create(&namespace.name, [secret("broker", "url")]);
+    check().ok();
 }
