@@ -8,13 +8,17 @@ use std::{
 use anyhow::{Context, anyhow, bail, ensure};
 use serde_json::{Map, Value};
 
-use crate::engine::{
-    installation::Overrides,
-    model::{Kind, Text},
-    policy::{Exception, Level, Mode, Policy},
-    rules,
-    version::Version,
-    wording::{listed, nearest, quoted},
+use crate::{
+    engine::{
+        installation::Overrides,
+        model::{Kind, Text},
+        policy::{Exception, Level, Mode, Policy},
+        rules,
+        version::Version,
+        wording::{listed, nearest, quoted},
+    },
+    files::{Role, Source},
+    yaml,
 };
 
 /// The flags of every command that judges.
@@ -59,7 +63,13 @@ impl Options {
 }
 
 fn load(path: &Path) -> anyhow::Result<Policy> {
-    policy(&serde_saphyr::from_slice(&std::fs::read(path)?)?)
+    let text = Source::read(path, Role::Named)?.text;
+    let documents: Result<Vec<_>, _> = yaml::values(&text).collect();
+    match &documents.map_err(|error| anyhow!("at {}: {error}", error.position(&text)))?[..] {
+        [] => Ok(Policy::default()),
+        [document] => policy(document),
+        _ => bail!("expected one YAML document"),
+    }
 }
 
 fn policy(document: &Value) -> anyhow::Result<Policy> {
@@ -90,7 +100,7 @@ fn mode(value: &Value) -> anyhow::Result<Mode> {
 fn levels(value: &Value) -> anyhow::Result<BTreeMap<&'static str, Level>> {
     let level = |(id, value): (&String, &Value)| {
         let id = rule(id)?;
-        // To YAML 1.1, and so to Helm, an unquoted `off` is false.
+        // To kubectl and Helm, and so here, an unquoted `off` is false.
         let level = match if *value == false {
             "off"
         } else {
@@ -156,24 +166,16 @@ fn rule(id: &str) -> anyhow::Result<&'static str> {
     }
 }
 
-/// The fields of a map that are set, each of them one of `known`.
+/// The fields of a map, each of them one of `known`.
 fn fields<'a>(
     value: &'a Value,
     known: &[&'static str],
 ) -> anyhow::Result<Vec<(&'static str, &'a Value)>> {
-    if value.is_null() {
-        return Ok(Vec::new());
-    }
     let field = |(key, value): (&String, &'a Value)| match known.iter().find(|name| *name == key) {
         Some(name) => Ok((*name, value)),
         None => Err(unknown("key", key, known.iter().copied())),
     };
-    let mut fields = map(value)?
-        .iter()
-        .map(field)
-        .collect::<anyhow::Result<Vec<_>>>()?;
-    fields.retain(|(_, value)| !value.is_null());
-    Ok(fields)
+    map(value)?.iter().map(field).collect()
 }
 
 fn each<T>(value: &Value, read: impl Fn(&Value) -> anyhow::Result<T>) -> anyhow::Result<Vec<T>> {
@@ -285,6 +287,8 @@ mod tests {
                 r#"did you mean "ScaledObject"?"#,
             ),
             ("[]", "expected a map"),
+            ("mode: warn\nrules: [", "at 2:"),
+            ("mode: warn\n---\nmode: strict", "one YAML document"),
         ] {
             let error = read(yaml).unwrap_err();
             assert!(error.contains(expected), "{yaml}: {error}");

@@ -1,7 +1,6 @@
 //! Refuses KEDA objects that would never scale, as an admission webhook and on files.
 //!
 //! The interface is the `scaleguard` command; this library exports only its entry point.
-#![allow(dead_code)]
 
 mod audit;
 mod cli;

@@ -24,4 +24,4 @@ pub use discover::Inputs;
 pub use fix::{fix, json_patches};
 pub use manifests::{File, Manifests};
 pub use review::{Review, Verdict};
-pub use source::Source;
+pub use source::{Role, Source};

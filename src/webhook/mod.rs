@@ -1,6 +1,7 @@
 //! AdmissionReview in, verdict out.
 
 mod admit;
+mod body;
 mod deploy;
 mod dry_runs;
 mod message;
@@ -19,7 +20,6 @@ use axum::{
     routing::post,
 };
 use http::{StatusCode, header};
-use http_body_util::LengthLimitError;
 use prometheus_client::registry::Registry;
 
 use self::{dry_runs::DryRuns, metrics::Metrics, review::Review};
@@ -31,8 +31,6 @@ use crate::{
     server::{Peer, parse_duration},
 };
 
-/// The API server takes objects of up to 3 MiB, and a review of an update holds two.
-const LARGEST_REVIEW: usize = 7 << 20;
 const MOST_READS: usize = 128;
 
 #[derive(clap::Args)]
@@ -165,7 +163,7 @@ async fn validate(State(Webhook(admission)): State<Webhook>, request: Request) -
         reads: MOST_READS,
     };
 
-    let body = read_body(request).await;
+    let body = body::read(request.into_body()).await;
     let review = body
         .as_ref()
         .map_err(Clone::clone)
@@ -190,31 +188,6 @@ async fn validate(State(Webhook(admission)): State<Webhook>, request: Request) -
             refusal.into_response()
         }
     }
-}
-
-async fn read_body(request: Request) -> Result<axum::body::Bytes, (StatusCode, String)> {
-    let too_large = || {
-        (
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("an AdmissionReview is at most {} MiB", LARGEST_REVIEW >> 20),
-        )
-    };
-    let length = request
-        .headers()
-        .get(header::CONTENT_LENGTH)
-        .and_then(|value| value.to_str().ok()?.parse::<usize>().ok());
-    if length.is_some_and(|length| length > LARGEST_REVIEW) {
-        return Err(too_large());
-    }
-    axum::body::to_bytes(request.into_body(), LARGEST_REVIEW)
-        .await
-        .map_err(|error| match error.into_inner() {
-            error if error.is::<LengthLimitError>() => too_large(),
-            error => (
-                StatusCode::BAD_REQUEST,
-                format!("cannot read the body: {error}"),
-            ),
-        })
 }
 
 /// The configured time for lookups, but no more than half of what the API server says it will wait.

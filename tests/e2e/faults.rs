@@ -220,11 +220,19 @@ fn the_cluster_changes_under_it() {
     let cluster = Cluster::start();
     let subject = Subject::alone(&cluster);
     subject.under_traffic(|| {
+        api_server_stalls(&cluster, &subject);
         api_server_restarts(&cluster, &subject);
         keda_is_upgraded(&cluster, &subject);
         grant_is_withdrawn(&cluster, &subject);
     });
     definitions_go_and_return(&cluster, &subject);
+}
+
+fn api_server_stalls(cluster: &Cluster, subject: &Subject) {
+    cluster.api_server.signal("STOP");
+    assert!(subject.allows(&using("never")).contains("is unchecked"));
+    cluster.api_server.signal("CONT");
+    eventually("it recovers", || subject.denies(&using("never")));
 }
 
 fn api_server_restarts(cluster: &Cluster, subject: &Subject) {

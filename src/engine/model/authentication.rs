@@ -51,11 +51,6 @@ impl Binding {
             None => path,
         }
     }
-
-    /// Whether the user chose the parameter's name, which `oauth2` does for them.
-    pub fn is_declared(&self) -> bool {
-        self.index.is_some()
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -22,6 +22,8 @@ pub enum Mark {
     ForceActivation,
     TransferHpa,
     HpaOwnership,
+    /// The ScaledObject that KEDA made an HPA for.
+    MadeFor,
     HelmRelease,
     HelmNamespace,
     HelmHook,
@@ -58,6 +60,7 @@ const NAMES: &[(&str, Mark)] = &[
         Mark::TransferHpa,
     ),
     ("validations.keda.sh/hpa-ownership", Mark::HpaOwnership),
+    ("scaledobject.keda.sh/name", Mark::MadeFor),
     ("meta.helm.sh/release-name", Mark::HelmRelease),
     ("meta.helm.sh/release-namespace", Mark::HelmNamespace),
     ("helm.sh/hook", Mark::HelmHook),

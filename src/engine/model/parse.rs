@@ -141,9 +141,10 @@ impl Metadata {
         };
         // Most objects carry some mark, and most kinds have no use for it.
         let keep = |mark| match kind {
-            _ if kind.is_keda() => {
-                !matches!(mark, Mark::AppName | Mark::AppVersion | Mark::ReleaseStatus)
-            }
+            _ if kind.is_keda() => !matches!(
+                mark,
+                Mark::AppName | Mark::AppVersion | Mark::MadeFor | Mark::ReleaseStatus
+            ),
             Kind::Hpa => matches!(
                 mark,
                 Mark::HpaOwnership

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Body, Kind, Resources, TargetRef, Text, parse::Metadata, workload::Quantities};
+use super::{Body, Kind, Mark, Resources, TargetRef, Text, parse::Metadata, workload::Quantities};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hpa {
@@ -10,6 +10,8 @@ pub struct Hpa {
     pub target_name: Text,
     /// The ScaledObject that KEDA made it for.
     pub owner: Option<Text>,
+    /// Whether it is deleted with that owner. A restore from backup leaves it only a label.
+    pub is_owned: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -26,7 +28,11 @@ pub(super) fn hpa(metadata: &Metadata, spec: HpaSpec) -> Body {
     Body::Hpa(Box::new(Hpa {
         target_kind: spec.scale_target_ref.kind(),
         target_name: spec.scale_target_ref.name,
-        owner: owner.map(|owner| owner.name.clone()),
+        owner: owner
+            .map(|owner| owner.name.as_str())
+            .or(metadata.labels.get(Mark::MadeFor))
+            .map(Text::from),
+        is_owned: owner.is_some(),
     }))
 }
 

@@ -53,6 +53,7 @@ impl Example {
         self.0.is_empty()
     }
 
+    #[cfg(test)]
     pub fn keda_version(&self) -> Option<Version> {
         self.0
             .lines()

@@ -8,7 +8,6 @@
 //! ```
 //!
 //! A test that changes flags, RBAC or the API server starts a [`Cluster`] of its own.
-#![allow(dead_code)]
 
 mod balancer;
 mod cluster;
@@ -26,7 +25,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-#[allow(unused_imports)]
 pub use self::{
     cluster::{Cluster, Namespace, WEBHOOKS},
     process::{free_address, scratch},

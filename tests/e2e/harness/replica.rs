@@ -57,6 +57,7 @@ impl Replica {
         self.process.signal(name);
     }
 
+    #[allow(dead_code, reason = "only the benchmark needs it")]
     pub fn id(&self) -> u32 {
         self.process.id()
     }

@@ -46,13 +46,12 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
     if case.scaled().is_none() {
         return;
     }
-    let path = || FieldPath::of("kind");
     let namespace = quoted(&case.object.key.namespace);
     match &case.keda.presence {
         Presence::Absent => {
             let message = "there is no KEDA operator (a Deployment keda-operator), so nothing acts on this object";
             let finding = RULE.finding(
-                path(),
+                FieldPath::of("spec"),
                 message,
                 "install KEDA; if its operator is out of scaleguard's sight, pass --keda-version",
             );
@@ -66,7 +65,7 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
             let message = format!(
                 "KEDA's operator does not watch namespace {namespace}, so nothing acts on this object"
             );
-            let finding = RULE.finding(path(), message, "add the namespace to WATCH_NAMESPACE of keda-operator (watchNamespace in KEDA's chart)");
+            let finding = RULE.finding(FieldPath::of("metadata.namespace"), message, "add the namespace to WATCH_NAMESPACE of keda-operator (watchNamespace in KEDA's chart)");
             findings.push(finding.about(namespace).resting_on(operator.key.clone()));
         }
         Presence::Watching(_) | Presence::Unseen => {}

@@ -64,9 +64,9 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         .iter()
         .filter(|rival| rival.key != case.object.key)
     {
-        let owner = match &rival.body {
-            Body::Hpa(hpa) => hpa.owner.as_ref(),
-            _ => None,
+        let (owner, is_owned) = match &rival.body {
+            Body::Hpa(hpa) => (hpa.owner.as_ref(), hpa.is_owned),
+            _ => (None, false),
         };
         // KEDA's own HPA goes with its ScaledObject, which is this one or is reported itself.
         let is_owner = |name: &Text| {
@@ -82,7 +82,7 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         let Some(help) = help(case, rival) else {
             continue;
         };
-        let is_leaving = owner.is_some() || case.world.is_leaving(rival);
+        let is_leaving = is_owned || case.world.is_leaving(rival);
         let state = if is_leaving {
             ", until that is removed"
         } else {
@@ -162,6 +162,11 @@ mod tests {
                 None,
             ),
             (owned_by("worker"), None),
+            (hpa("labels: {scaledobject.keda.sh/name: worker}"), None),
+            (
+                hpa("labels: {scaledobject.keda.sh/name: deleted}"),
+                Some("Error"),
+            ),
             (owned_by("deleted"), Some("Warning")),
             (
                 owned_by("other") + &other("", "name: worker, kind: Deployment"),
