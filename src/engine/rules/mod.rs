@@ -18,7 +18,6 @@ pub use unchecked::UNCHECKED;
 use super::{
     finding::{Finding, Severity},
     resolve::Case,
-    version::Version,
 };
 
 pub struct Rule {
@@ -54,7 +53,7 @@ impl Example {
     }
 
     #[cfg(test)]
-    pub fn keda_version(&self) -> Option<Version> {
+    pub fn keda_version(&self) -> Option<super::version::Version> {
         self.0
             .lines()
             .find_map(|line| line.strip_prefix(" # KEDA ")?.parse().ok())
