@@ -5,6 +5,8 @@
 
 mod tokens;
 
+use std::collections::BTreeSet;
+
 use self::tokens::{Token, tokens};
 
 /// Deeper than anyone writes, and shallow enough for the stack.
@@ -16,9 +18,11 @@ const FUNCTIONS: &str = "abs all any bitand bitnand bitnot bitor bitshl bitshr b
     groupBy hasPrefix hasSuffix indexOf int join keys last lastIndexOf len lower map max mean median min none now one \
     reduce repeat replace reverse round sort sortBy split splitAfter string sum take timezone toBase64 toJSON toPairs \
     trim trimPrefix trimSuffix type uniq upper values";
-const BINARY: [&str; 21] = [
-    "+", "-", "*", "/", "%", "**", "^", "==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or",
-    "??", "in", "..", "?:",
+const PREFIXES: [&str; 4] = ["-", "+", "!", "not"];
+const ARITHMETIC: [&str; 10] = ["+", "-", "*", "/", "%", "**", "^", "??", "..", "?:"];
+/// Each binds more loosely than arithmetic, and gives true or false.
+const LOGIC: [&str; 11] = [
+    "==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or", "in",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -26,6 +30,10 @@ pub enum Problem<'a> {
     /// KEDA's parser stops at this token, or at the end.
     Unexpected(Option<&'a str>),
     UnknownFunction(&'a str),
+    /// This operator follows `??` without parentheses.
+    AfterCoalescing(&'a str),
+    /// Its result is true or false.
+    NotANumber,
     /// Perhaps right, but beyond this parser.
     Unsupported,
 }
@@ -38,10 +46,12 @@ pub fn variables(formula: &str) -> Result<Vec<&str>, Problem<'_>> {
         bound: Vec::new(),
         variables: Vec::new(),
     };
-    parser.expression(0)?;
+    let is_logical = parser.expression(0)?;
     match parser.rest {
+        [] if is_logical => Err(Problem::NotANumber),
         [] => Ok(parser.variables),
-        // KEDA wraps the formula in parentheses, which can pair with stray ones.
+        // KEDA makes the formula the argument of a call, which can take up stray punctuation.
+        [Token::Symbol(",")] => Err(Problem::Unsupported),
         [Token::Symbol(")"), rest @ ..] if rest.contains(&Token::Symbol("(")) => {
             Err(Problem::Unsupported)
         }
@@ -56,7 +66,8 @@ struct Parser<'t, 'a> {
 }
 
 impl<'a> Parser<'_, 'a> {
-    fn expression(&mut self, depth: usize) -> Result<(), Problem<'a>> {
+    /// Says whether its value is surely true or false.
+    fn expression(&mut self, depth: usize) -> Result<bool, Problem<'a>> {
         if depth > DEEPEST {
             return Err(Problem::Unsupported);
         }
@@ -73,23 +84,36 @@ impl<'a> Parser<'_, 'a> {
             self.bound.push(name);
             return self.expression(depth + 1);
         }
+        let has_prefix = PREFIXES
+            .iter()
+            .any(|prefix| self.rest.first() == Some(&Token::Symbol(prefix)));
         self.operand(depth)?;
-        while BINARY.iter().any(|operator| self.eat(operator)) {
+        let mut operators = BTreeSet::new();
+        while let Some(operator) = ARITHMETIC
+            .into_iter()
+            .chain(LOGIC)
+            .find(|operator| self.eat(operator))
+        {
+            // expr objects only where no other operator has taken the `??` in as its operand.
+            let only_coalescing =
+                !has_prefix && !operators.is_empty() && operators.iter().all(|seen| *seen == "??");
+            if only_coalescing && !matches!(operator, "??" | "?:") {
+                return Err(Problem::AfterCoalescing(operator));
+            }
+            operators.insert(operator);
             self.operand(depth)?;
         }
         if self.eat("?") {
             self.expression(depth + 1)?;
             self.expect(":")?;
             self.expression(depth + 1)?;
+            return Ok(false);
         }
-        Ok(())
+        Ok(operators.iter().any(|operator| LOGIC.contains(operator)) && !operators.contains(&"?:"))
     }
 
     fn operand(&mut self, depth: usize) -> Result<(), Problem<'a>> {
-        while ["-", "+", "!", "not"]
-            .iter()
-            .any(|operator| self.eat(operator))
-        {}
+        while PREFIXES.iter().any(|operator| self.eat(operator)) {}
         if self.eat("(") {
             self.expression(depth + 1)?;
             return self.expect(")");
@@ -171,6 +195,7 @@ mod tests {
             ("let total = a + b; total > 9 ? total : 0", &["a", "b"]),
             ("primary ?? backup ?? nil", &["primary", "backup"]),
             ("sum([count, größe,])", &["count", "größe"]),
+            ("2 * a ?? 0 + b", &["a", "b"]),
             ("queue-depth", &["queue", "depth"]),
         ] {
             assert_eq!(variables(formula).as_deref(), Ok(expected), "{formula}");
@@ -196,6 +221,8 @@ mod tests {
             );
         }
         assert_eq!(variables("avg(a, b)"), Err(Problem::UnknownFunction("avg")));
+        assert_eq!(variables("a + 1 > b"), Err(Problem::NotANumber));
+        assert_eq!(variables("a ?? 0 + b"), Err(Problem::AfterCoalescing("+")));
     }
 
     #[test]
@@ -210,6 +237,7 @@ mod tests {
             "a // note",
             "a not in [1]",
             "a) + (b",
+            "a,",
             &deep,
         ] {
             assert_eq!(variables(formula), Err(Problem::Unsupported), "{formula}");

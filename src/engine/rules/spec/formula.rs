@@ -98,6 +98,25 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
                     .doubtful_if(case.keda.version > Version::NEWEST),
             );
         }
+        Err(Problem::AfterCoalescing(operator)) => {
+            let message = format!(
+                "the formula has {} straight after `??`, which KEDA refuses",
+                quoted(operator)
+            );
+            findings.push(RULE.finding(
+                path(),
+                message,
+                "add parentheses, as in `(orders ?? 0) + refunds`",
+            ));
+        }
+        Err(Problem::NotANumber) => {
+            let message = "the formula gives true or false, and KEDA needs a number";
+            findings.push(RULE.finding(
+                path(),
+                message,
+                "choose numbers, as in `orders > 10 ? 1 : 0`",
+            ));
+        }
         Err(Problem::Unsupported) => {
             let message = "the formula is unchecked: it uses a part of the language that scaleguard does not follow";
             findings.push(
