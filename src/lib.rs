@@ -8,6 +8,7 @@ mod cluster;
 mod config;
 mod engine;
 mod files;
+mod parallel;
 mod report;
 mod rotator;
 mod server;

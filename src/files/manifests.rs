@@ -4,10 +4,10 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    identify::{self, Identity},
+    document::{Document, Item},
+    identify::Identity,
     mask::unparsed_excerpt,
-    repeats::repeats,
-    schema::{self, Release},
+    schema::Release,
     source::{Role, Source},
     unread::Unread,
 };
@@ -17,11 +17,12 @@ use crate::{
         index::Index,
         installation::Overrides,
         model::{Body, FieldPath, Key, Object},
-        rules::manifest::{DUPLICATE_KEY, SYNTAX},
+        rules::manifest::SYNTAX,
         version::Version,
     },
+    parallel,
     report::{Location, printable},
-    yaml::{self, Lines, Node, Span, line_around},
+    yaml::{self, Lines, Span, line_around},
 };
 
 pub struct Manifests {
@@ -104,9 +105,20 @@ impl Manifests {
             faults: Vec::new(),
             objects: 0,
         };
-        if source.role == Role::Named || source.text.contains("kind") {
-            for span in yaml::split(&source.text) {
-                self.add_document(&mut reading, span);
+        let has_kind = source.role == Role::Named || source.text.contains("kind");
+        let spans = yaml::split(&source.text).take_while(|_| has_kind);
+        if source.role == Role::Fragment {
+            spans.for_each(|span| self.pass_over(&reading, span));
+        } else {
+            let (release, namespace) = (self.release, self.namespace.clone());
+            let read = |span: &Span| {
+                (
+                    *span,
+                    Document::read(&source.text, *span, release, &namespace),
+                )
+            };
+            for (span, document) in parallel::map(spans, read) {
+                self.add_document(&mut reading, span, document);
             }
         }
         let Reading {
@@ -128,18 +140,13 @@ impl Manifests {
         });
     }
 
-    fn add_document(&mut self, reading: &mut Reading, span: Span) {
+    fn add_document(&mut self, reading: &mut Reading, span: Span, read: Document) {
         let Source { text, role, .. } = reading.source;
         let document = span.of(text);
-        if *role == Role::Fragment {
-            return self.pass_over(reading, span);
-        }
-        let (finding, offset) = match yaml::parse(text, span) {
-            Ok(root) => match run_together(&root) {
-                Some(fault) => fault,
-                None => return self.add_objects(reading, span, &root),
-            },
-            Err(yaml::Error { offset, problem }) => {
+        let (finding, offset) = match read {
+            Document::Objects(items) => return self.add_objects(reading, span, items),
+            Document::RunTogether(finding, offset) => (*finding, offset),
+            Document::Malformed(yaml::Error { offset, problem }) => {
                 let is_template = is_templated(document, offset.saturating_sub(span.start()));
                 let is_manifest = document.contains("kind") && document.contains("apiVersion");
                 if *role == Role::InFolder && (is_template || !(is_manifest || reading.objects > 0))
@@ -182,33 +189,27 @@ impl Manifests {
             .add(span.of(&reading.source.text), &place.into());
     }
 
-    fn add_objects(&mut self, reading: &mut Reading, document: Span, root: &Node) {
-        let Source { text, name, .. } = reading.source;
-        for (ordinal, node) in identify::objects(root).into_iter().enumerate() {
-            let Some(identity) = identify::identify(node) else {
-                continue;
-            };
+    fn add_objects(&mut self, reading: &mut Reading, document: Span, items: Vec<Item>) {
+        for Item {
+            ordinal,
+            identity,
+            object,
+            is_clean,
+        } in items
+        {
             reading.objects += 1;
-            let (object, is_clean) = match &identity {
-                Identity::Keda(kind) => {
-                    let conformed = schema::conform(kind, node, text, self.release);
-                    let is_clean = conformed.findings.is_empty()
-                        && identify::misnamed(node, kind).next().is_none()
-                        && repeats(node).is_empty();
-                    (
-                        Object::parse(kind, &conformed.value, &self.namespace).ok(),
-                        is_clean,
-                    )
-                }
-                Identity::Other(kind) => (
-                    Object::parse(kind, &node.to_value(), &self.namespace).ok(),
-                    true,
-                ),
-                Identity::Version1(_) => (None, false),
-            };
             let object = match object {
-                Some(object) => self.insert(object, name),
-                None => Arc::new(self.unreadable(node, &identity)),
+                Ok(object) => self.insert(object, &reading.source.name),
+                Err(key) => {
+                    // Unless KEDA 2 would never see it, it must not be taken for absent.
+                    if !matches!(identity, Identity::Version1(_)) {
+                        self.index.insert(Object {
+                            body: Body::Unreadable,
+                            ..Object::bare(key.clone())
+                        });
+                    }
+                    Arc::new(Object::bare(key))
+                }
             };
             if !matches!(identity, Identity::Other(_)) {
                 reading.subjects.push(Subject {
@@ -219,25 +220,6 @@ impl Manifests {
                 });
             }
         }
-    }
-
-    /// As much as can be said of an object that rules cannot read. Unless KEDA 2 would never see
-    /// it, it goes in the index, so that it is not taken for absent.
-    fn unreadable(&mut self, node: &Node, identity: &Identity) -> Object {
-        let (Identity::Keda(kind) | Identity::Version1(kind) | Identity::Other(kind)) = identity;
-        let metadata = |field| node.get("metadata")?.get(field)?.as_str();
-        let key = Key::new(
-            kind.clone(),
-            metadata("namespace").unwrap_or(&self.namespace),
-            metadata("name").unwrap_or_default(),
-        );
-        if !matches!(identity, Identity::Version1(_)) {
-            self.index.insert(Object {
-                body: Body::Unreadable,
-                ..Object::bare(key.clone())
-            });
-        }
-        Object::bare(key)
     }
 
     fn insert(&mut self, object: Object, file: &Arc<str>) -> Arc<Object> {
@@ -256,31 +238,6 @@ struct Reading<'a> {
     subjects: Vec<Subject>,
     faults: Vec<(Finding, Location)>,
     objects: usize,
-}
-
-/// Two objects with no `---` between them are one map with repeated keys, and the first is lost.
-fn run_together(root: &Node) -> Option<(Finding, usize)> {
-    let written = |key| {
-        root.entries()
-            .iter()
-            .filter(move |entry| entry.key == key && !entry.merged)
-    };
-    let second = written("kind")
-        .nth(1)
-        .filter(|_| written("metadata").nth(1).is_some())?;
-    written("kind").find_map(|entry| identify::keda_kind(entry.value.as_str()?))?;
-    let start = written("apiVersion")
-        .nth(1)
-        .map_or(second.key_span, |entry| entry.key_span.min(second.key_span));
-    let message = "a second object starts here, and its fields replace those of the first";
-    Some((
-        DUPLICATE_KEY.finding(
-            FieldPath::of("kind"),
-            message,
-            "put a line with only `---` above it",
-        ),
-        start.start(),
-    ))
 }
 
 /// Whether a template's markup is on the line of an error, or on the one before or after it.

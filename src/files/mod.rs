@@ -2,6 +2,7 @@
 
 mod diff;
 mod discover;
+mod document;
 mod edit;
 mod encoding;
 mod fix;

@@ -24,6 +24,7 @@ use crate::{
         rules::manifest::{DUPLICATE_OBJECT, INVALID_VALUE, UNKNOWN_FIELD},
         world::Files,
     },
+    parallel,
     report::{Diagnostic, Location, Report, printable},
     yaml::{self, Lines, Node, Position},
 };
@@ -55,7 +56,7 @@ impl Verdict {
             index: &manifests.index,
             complete,
         };
-        manifests.judged().map(move |object| {
+        parallel::map(manifests.judged(), move |object| {
             let installation =
                 Installation::serving(&object.key.namespace, &world, &config.overrides);
             Self::new(

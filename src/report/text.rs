@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstream::{AutoStream, ColorChoice};
 
 use super::{Diagnostic, Excerpt, Location, Report, printable};
-use crate::{engine::finding::Severity, yaml::Position};
+use crate::{engine::finding::Severity, parallel, yaml::Position};
 
 /// Excerpts are cut to length already.
 const WIDTH: usize = 400;
@@ -17,9 +17,11 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         _ => Renderer::styled(),
     };
     let renderer = renderer.term_width(WIDTH);
-    for diagnostic in &report.diagnostics {
-        let text = renderer.render(&[group(diagnostic)]);
-        writeln!(out, "{}\n", with_true_column(text, diagnostic))?;
+    let render = |diagnostic: &&Diagnostic| {
+        with_true_column(renderer.render(&[group(diagnostic)]), diagnostic)
+    };
+    for text in parallel::map(&report.diagnostics, render) {
+        writeln!(out, "{text}\n")?;
     }
     writeln!(out, "{report}")
 }
