@@ -27,7 +27,7 @@ use std::{
 
 pub use self::{
     cluster::{Cluster, Namespace, WEBHOOKS},
-    process::{free_address, scratch},
+    process::{Process, command, free_address, scratch},
     proxy::{Fault, Proxy},
     replica::{HOST, Replica},
     tool::{Outcome, Tool},

@@ -1,0 +1,168 @@
+//! The figures and the targets, as Markdown.
+
+use std::time::Duration;
+
+use self::Bound::{AtLeast, AtMost, Under};
+use crate::{load::Timing, webhook::Memory};
+
+/// All that was measured at one size of the cluster.
+pub struct Row {
+    pub size: usize,
+    pub ours: Figures,
+    pub peer: Option<Figures>,
+    pub empty_handler: Option<Timing>,
+    pub denials: Option<Timing>,
+    /// API calls during the allows.
+    pub calls: Option<usize>,
+}
+
+pub struct Figures {
+    pub ready: Duration,
+    pub idle: f64,
+    pub allows: Option<Timing>,
+    pub memory: Option<Memory>,
+}
+
+/// In MiB.
+pub struct SecretsGrowth {
+    pub count: usize,
+    pub while_created: f64,
+    pub on_restart: f64,
+}
+
+enum Bound {
+    AtLeast(f64),
+    AtMost(f64),
+    Under(f64),
+}
+
+impl Row {
+    pub fn new(size: usize, ready: Duration, idle: f64) -> Self {
+        Self {
+            size,
+            ours: Figures {
+                ready,
+                idle,
+                allows: None,
+                memory: None,
+            },
+            peer: None,
+            empty_handler: None,
+            denials: None,
+            calls: None,
+        }
+    }
+}
+
+pub fn print_figures(rows: &[Row]) {
+    println!("\n| Objects | Webhook | Request | Requests/s | p50, ms | p99, ms |");
+    println!("|--:|---|---|--:|--:|--:|");
+    for row in rows {
+        for (webhook, request, timing) in [
+            ("scaleguard", "allowed", row.ours.allows),
+            ("scaleguard", "denied, paced", row.denials),
+            ("scaleguard", "empty handler", row.empty_handler),
+            ("peer", "allowed", peer(row, |peer| peer.allows)),
+        ] {
+            if let Some(timing) = timing {
+                println!(
+                    "| {} | {webhook} | {request} | {:.0} | {:.2} | {:.2} |",
+                    row.size, timing.per_second, timing.p50, timing.p99
+                );
+            }
+        }
+    }
+
+    println!("\n| Objects | Webhook | Ready, s | At ready, MiB | Steady, MiB | Peak, MiB |");
+    println!("|--:|---|--:|--:|--:|--:|");
+    for row in rows {
+        for (webhook, figures) in [("scaleguard", Some(&row.ours)), ("peer", row.peer.as_ref())] {
+            let Some(figures) = figures else { continue };
+            let memory = figures.memory.map_or("|".into(), |memory| {
+                format!("{:.1} | {:.1}", memory.resident, memory.peak)
+            });
+            let (size, ready, idle) = (row.size, figures.ready.as_secs_f64(), figures.idle);
+            println!("| {size} | {webhook} | {ready:.2} | {idle:.1} | {memory} |");
+        }
+    }
+}
+
+/// A target is left out unless the run had the sizes, the parts and the peer that it needs.
+pub fn print_targets(rows: &[Row], secrets: Option<&SecretsGrowth>) {
+    let at = |size| rows.iter().find(|row| row.size == size);
+    let against_peer = |size, figure: fn(&Figures) -> Option<f64>| {
+        Some(figure(&at(size)?.ours)? / peer(at(size)?, figure)?)
+    };
+    let throughput = |figures: &Figures| Some(figures.allows?.per_second);
+    let against_empty = |row: &Row| Some(throughput(&row.ours)? / row.empty_handler?.per_second);
+    let p99_growth =
+        |timing: fn(&Row) -> Option<Timing>| Some(timing(at(10_000)?)?.p99 / timing(at(100)?)?.p99);
+    let calls = rows.iter().filter_map(|row| row.calls);
+
+    println!("\n| Measure | Target | Measured | Met |\n|---|---|--:|---|");
+    target(
+        "Throughput of allows against the peer's, 1,000 objects",
+        AtLeast(100.0),
+        against_peer(1000, throughput),
+    );
+    target(
+        "Throughput of allows against the peer's, no objects",
+        AtLeast(2.0),
+        against_peer(0, throughput),
+    );
+    target(
+        "Throughput of allows against the empty handler's, at the worst size",
+        AtLeast(0.5),
+        rows.iter().filter_map(against_empty).reduce(f64::min),
+    );
+    target(
+        "p99 of allows, 10,000 objects against 100",
+        AtMost(1.5),
+        p99_growth(|row| row.ours.allows),
+    );
+    target(
+        "p99 of denials with a suggestion, 10,000 objects against 100",
+        AtMost(1.5),
+        p99_growth(|row| row.denials),
+    );
+    target(
+        "API calls during all warm allows",
+        AtMost(0.0),
+        calls.reduce(|a, b| a + b).map(|calls| calls as f64),
+    );
+    target(
+        "The peer's steady memory against scaleguard's, 10,000 objects",
+        AtLeast(3.0),
+        against_peer(10_000, |figures| Some(figures.memory?.resident)).map(f64::recip),
+    );
+    target(
+        "Steady memory with no objects, MiB",
+        Under(20.0),
+        at(0).and_then(|row| Some(row.ours.memory?.resident)),
+    );
+    if let Some(secrets) = secrets {
+        for (when, growth) in [
+            ("while they are created", secrets.while_created),
+            ("on a restart", secrets.on_restart),
+        ] {
+            let count = secrets.count;
+            let measure = format!("Peak growth from {count} unreferenced Secrets {when}, MiB");
+            target(&measure, Under(5.0), Some(growth));
+        }
+    }
+}
+
+fn peer<T>(row: &Row, figure: fn(&Figures) -> Option<T>) -> Option<T> {
+    figure(row.peer.as_ref()?)
+}
+
+fn target(measure: &str, bound: Bound, measured: Option<f64>) {
+    let Some(measured) = measured else { return };
+    let (words, limit, is_met) = match bound {
+        AtLeast(limit) => ("at least", limit, measured >= limit),
+        AtMost(limit) => ("at most", limit, measured <= limit),
+        Under(limit) => ("under", limit, measured < limit),
+    };
+    let met = if is_met { "yes" } else { "no" };
+    println!("| {measure} | {words} {limit} | {measured:.2} | {met} |");
+}

@@ -1,0 +1,218 @@
+//! A running webhook, scaleguard or the peer.
+
+use std::{
+    any::Any,
+    fs,
+    io::{self, Read, Write},
+    net::SocketAddr,
+    path::Path,
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use crate::{
+    fixture::Fixture,
+    harness::{
+        HOST, Process, command, eventually, free_address,
+        http::{self, TlsStream},
+        pki::Authority,
+        scratch,
+    },
+    load::{Request, Timing},
+};
+
+/// A denial confirms about six objects with the API server, and scaleguard reads 200 a second.
+const DENIALS_A_SECOND: u64 = 20;
+const LONGEST_START: Duration = Duration::from_secs(300);
+
+pub struct Webhook {
+    pub ready_after: Duration,
+    pub ready_at: Instant,
+    /// Resident memory once ready, in MiB.
+    pub idle: f64,
+    port: Port,
+    id: u32,
+    /// Killed on drop.
+    _process: Box<dyn Any>,
+}
+
+/// In MiB.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub resident: f64,
+    pub peak: f64,
+}
+
+struct Port {
+    address: SocketAddr,
+    path: &'static str,
+    ca: String,
+}
+
+impl Webhook {
+    pub fn scaleguard(fixture: &Fixture) -> Self {
+        let ca = fixture.cluster.ca_bundle();
+        // No KEDA operator runs here, which would otherwise draw a warning.
+        let replica = fixture.cluster.spawn(&["--keda-version=2.20"]);
+        let port = Port {
+            address: replica.endpoint.webhook,
+            path: "/validate",
+            ca,
+        };
+        let (id, probe) = (replica.id(), replica.endpoint.admin);
+        Self::once_ready(fixture, port, probe, id, Box::new(replica))
+    }
+
+    pub fn peer(fixture: &Fixture, binary: &Path) -> Self {
+        let (folder, authority) = (scratch(), Authority::generate());
+        let identity = authority.issue(HOST);
+        fs::write(folder.join("tls.crt"), identity.certificate).unwrap();
+        fs::write(folder.join("tls.key"), identity.key).unwrap();
+        let [address, probe, metrics] = [(); 3].map(|()| free_address());
+        let mut peer = command(binary.canonicalize().unwrap().to_str().unwrap());
+        peer.env("KUBECONFIG", &fixture.cluster.kubeconfig).args([
+            format!("--port={}", address.port()),
+            format!("--health-probe-bind-address={probe}"),
+            format!("--metrics-bind-address={metrics}"),
+            format!("--cert-dir={}", folder.display()),
+        ]);
+        let process = Process::spawn(&mut peer, &folder.join("peer.log"));
+        let port = Port {
+            address,
+            path: "/validate-keda-sh-v1alpha1-scaledobject",
+            ca: authority.pem(),
+        };
+        Self::once_ready(fixture, port, probe, process.id(), Box::new(process))
+    }
+
+    /// The peer's probe passes before it has listed anything, so ready includes a first verdict.
+    fn once_ready(
+        fixture: &Fixture,
+        port: Port,
+        probe: SocketAddr,
+        id: u32,
+        process: Box<dyn Any>,
+    ) -> Self {
+        let started = Instant::now();
+        let verdict = loop {
+            if http::get(probe, "/readyz").is_ok_and(|response| response.is_success())
+                && let Ok(verdict) = port.ask(&fixture.valid)
+            {
+                break verdict;
+            }
+            assert!(started.elapsed() < LONGEST_START, "it never became ready");
+            assert!(memory_of(id).is_some(), "it exited");
+            sleep(Duration::from_millis(5));
+        };
+        assert_clean(&verdict);
+        Self {
+            ready_after: started.elapsed(),
+            ready_at: Instant::now(),
+            idle: memory_of(id).unwrap().resident,
+            port,
+            id,
+            _process: process,
+        }
+    }
+
+    pub fn flood(&self, valid: &str, duration: Duration) -> Timing {
+        let timing = self.request(valid).flood(duration);
+        assert_clean(&self.port.ask(valid).unwrap());
+        timing
+    }
+
+    /// Posts to a path with no route, which leaves only TLS, HTTP and the router.
+    pub fn flood_empty_handler(&self, body: &str, duration: Duration) -> Timing {
+        let request = Request {
+            path: "/no-such-route",
+            status: 404,
+            ..self.request(body)
+        };
+        // HTTP/1.1 can only answer twice on a connection by reading the first body to its end.
+        let (path, length) = (request.path, body.len());
+        let text = format!(
+            "POST {path} HTTP/1.1\r\nHost: {HOST}\r\nContent-Length: {length}\r\n\r\n{body}"
+        );
+        let mut stream = self.port.connect().unwrap();
+        for _ in 0..2 {
+            let mut head = [0; 1024];
+            stream.write_all(text.as_bytes()).unwrap();
+            let read = stream.read(&mut head).unwrap();
+            assert!(head[..read].starts_with(b"HTTP/1.1 404"), "it hung up");
+        }
+        request.flood(duration)
+    }
+
+    pub fn pace_denials(&self, misspelt: &str, count: u64) -> Timing {
+        let assert_suggests = || {
+            let verdict = self.port.ask(misspelt).unwrap();
+            let suggests = verdict["status"].to_string().contains("did you mean");
+            assert!(verdict["allowed"] == false && suggests, "{verdict}");
+        };
+        assert_suggests();
+        let timing = self.request(misspelt).pace(count, DENIALS_A_SECOND);
+        assert_suggests();
+        timing
+    }
+
+    pub fn memory(&self) -> Memory {
+        memory_of(self.id).expect("it exited")
+    }
+
+    /// Once it has used next to no CPU for two seconds, and so has caught up with its watches.
+    pub fn memory_at_rest(&self) -> Memory {
+        let ticks = || -> u64 {
+            let stat = fs::read_to_string(format!("/proc/{}/stat", self.id)).unwrap();
+            let user_and_system = stat.split(' ').skip(13).take(2);
+            user_and_system.flat_map(str::parse::<u64>).sum()
+        };
+        eventually("the webhook is at rest", || {
+            let before = ticks();
+            sleep(Duration::from_secs(2));
+            ticks() - before <= 1
+        });
+        self.memory()
+    }
+
+    fn request<'a>(&self, body: &'a str) -> Request<'a> {
+        Request {
+            address: self.port.address,
+            path: self.port.path,
+            body,
+            status: 200,
+        }
+    }
+}
+
+impl Port {
+    fn connect(&self) -> io::Result<TlsStream> {
+        http::connect_tls(self.address, HOST, http::tls_config(&self.ca, None))
+    }
+
+    fn ask(&self, review: &str) -> io::Result<Value> {
+        let (request, body) = (format!("POST {}", self.path), review.as_bytes());
+        let headers = [("Content-Type", "application/json")];
+        let response = http::send(self.connect()?, &request, &headers, body)?;
+        Ok(response.json()["response"].take())
+    }
+}
+
+#[track_caller]
+fn assert_clean(verdict: &Value) {
+    let is_clean = verdict["allowed"] == true && verdict["warnings"].is_null();
+    assert!(is_clean, "expected an allow with no warning: {verdict}");
+}
+
+fn memory_of(id: u32) -> Option<Memory> {
+    let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let mebibytes = |name| {
+        let kibibytes = status.split_once(name)?.1.split_whitespace().next()?;
+        Some(kibibytes.parse::<f64>().ok()? / 1024.0)
+    };
+    Some(Memory {
+        resident: mebibytes("VmRSS:")?,
+        peak: mebibytes("VmHWM:")?,
+    })
+}
