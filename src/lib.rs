@@ -8,6 +8,8 @@ mod cluster;
 mod config;
 mod engine;
 mod files;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod parallel;
 mod report;
 mod rotator;

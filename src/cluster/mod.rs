@@ -17,6 +17,8 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::RwLock;
 use prometheus_client::registry::Registry;
 
+#[cfg(fuzzing)]
+pub use self::helm::record::decode as decode_release;
 use self::{
     api::Api, cache::Cache, discovery::Discovery, helm::Releases, live::Reader, watch::Watches,
 };

@@ -14,6 +14,8 @@ use std::time::Duration;
 
 use anyhow::ensure;
 
+#[cfg(fuzzing)]
+pub use self::secret::Stored;
 pub use self::sync::Rotator;
 use crate::server::parse_duration;
 

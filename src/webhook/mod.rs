@@ -22,6 +22,8 @@ use axum::{
 use http::{StatusCode, header};
 use prometheus_client::registry::Registry;
 
+#[cfg(fuzzing)]
+pub use self::{admit::Verdict, review::Review as AdmissionReview};
 use self::{dry_runs::DryRuns, metrics::Metrics, review::Review};
 use crate::{
     audit::FollowUp,

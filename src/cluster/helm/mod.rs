@@ -1,6 +1,6 @@
 //! Finds and reads the release that Helm is applying.
 
-mod record;
+pub(super) mod record;
 
 use std::{cmp::Reverse, collections::VecDeque, sync::Arc};
 

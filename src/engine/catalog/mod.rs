@@ -4,6 +4,8 @@ mod describe;
 mod digest;
 mod expression;
 mod fault;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod inputs;
 mod judge;
 mod load;
