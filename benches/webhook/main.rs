@@ -138,6 +138,8 @@ fn measure(fixture: &Fixture, size: usize, options: &Options) -> Row {
     let mut row = Row::new(size, ours.ready_after, ours.idle);
     // These come first, to be over before the first sweep of stored objects makes its own calls.
     if wants(Part::Allows) {
+        // The watches open just after their lists, which is when the server turns ready.
+        sleep(Duration::from_secs(2));
         let (allows, calls) = fixture.calls_during(|| ours.flood(&fixture.valid, duration));
         if let Some(first) = calls.first() {
             eprintln!("The first API call during warm allows was: {first}");

@@ -60,6 +60,13 @@ pub struct Entries<V>(Box<[(Text, V)]>);
 
 impl<V> Entries<V> {
     pub fn get(&self, key: &str) -> Option<&V> {
+        // Most have a handful of keys, and equality mostly ends at comparing lengths.
+        if self.0.len() <= 16 {
+            return self
+                .iter()
+                .find(|(candidate, _)| *candidate == key)
+                .map(|(_, value)| value);
+        }
         let position = self
             .0
             .binary_search_by(|(candidate, _)| candidate.as_str().cmp(key))
