@@ -258,14 +258,9 @@ impl World for View {
                 .find(|resource| resource.version == wanted)
                 .map(|resource| resource.scalable)
         };
-        // Only good news is taken from memory: a definition may have arrived a moment ago.
-        if self
-            .cluster
-            .discovery
-            .known(&target.kind())
-            .is_some_and(|versions| scalable(&versions) == Some(true))
-        {
-            return Lookup::Found(true);
+        let known = self.cluster.discovery.known(&target.kind());
+        if let Some(scalable) = known.and_then(|versions| scalable(&versions)) {
+            return Lookup::Found(scalable);
         }
         match self.live(Query::Versions(target.kind())) {
             Answer::Versions(versions) => scalable(&versions).map_or(Lookup::Absent, Lookup::Found),

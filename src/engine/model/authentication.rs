@@ -301,7 +301,10 @@ pub(super) fn body(spec: Spec) -> Body {
         for (parameter, _) in settings.into_iter().filter(|(_, given)| *given) {
             single("spec.oauth2", Some(parameter), Origin::Opaque);
         }
-        if let Some(credential) = &oauth2.client_secret {
+        // The operator writes an absent client secret back as one with an empty name.
+        if let Some(credential) = &oauth2.client_secret
+            && !credential.value_from.secret_key_ref.name.is_empty()
+        {
             single(
                 "spec.oauth2.clientSecret.valueFrom.secretKeyRef",
                 Some("clientSecret"),

@@ -116,6 +116,18 @@ fn every_kind_of_source_is_followed() {
 }
 
 #[test]
+fn an_oauth2_client_needs_a_secret_only_if_it_names_one() {
+    let client = |name| {
+        let secret = format!("{{valueFrom: {{secretKeyRef: {{name: '{name}', key: ''}}}}}}");
+        outcome(&authentication(&format!(
+            "oauth2: {{clientId: a, tokenUrl: 'https://idp', clientSecret: {secret}}}"
+        )))
+    };
+    assert!(client("").is_empty());
+    assert_eq!(client("gone"), ["Warning auth-source-not-found"]);
+}
+
+#[test]
 fn a_file_replaces_the_other_sources() {
     let cluster = document(
         "keda.sh/v1alpha1",

@@ -161,6 +161,26 @@ fn an_unreadable_version_turns_a_deprecation_into_a_warning() {
 }
 
 #[test]
+fn an_error_that_an_upgrade_would_mend_rests_on_the_operator() {
+    let newer = "{type: nsq, metadata: {nsqLookupdHTTPAddresses: 'a.b:1', topic: t, channel: c}}";
+    let yaml = operator(OPERATOR, "image: 'keda:2.14.0'")
+        + &scaled_object(&format!("minReplicaCount: 101, triggers: [{newer}]"));
+    let errors = findings(&yaml, None)
+        .into_iter()
+        .filter(|finding| finding.is_error());
+    let evidence: Vec<_> = errors
+        .map(|error| (error.rule.id, error.rests_on.map(|key| key.name)))
+        .collect();
+    assert_eq!(
+        evidence,
+        [
+            ("scaler-too-new", Some("keda-operator".into())),
+            ("invalid-replica-counts", None)
+        ]
+    );
+}
+
+#[test]
 fn the_metrics_api_must_be_there_and_available() {
     let around = operator(OPERATOR, "") + &scaled_object(&format!("triggers: [{{{TRIGGER}}}]"));
     let api = |status| {
