@@ -6,6 +6,7 @@ mod audit;
 mod cli;
 mod cluster;
 mod config;
+mod duration;
 mod engine;
 mod files;
 #[cfg(fuzzing)]

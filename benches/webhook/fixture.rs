@@ -94,7 +94,8 @@ impl Fixture {
         });
     }
 
-    /// The requests that the API server got from scaleguard's ServiceAccount during `work`.
+    /// The requests that the API server got from scaleguard's ServiceAccount during `work`, but
+    /// for the rotator's, which looks at its two objects by the clock.
     pub fn calls_during<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<String>) {
         let read = || fs::read_to_string(&self.audit_log).unwrap();
         let before = read().lines().count();
@@ -105,7 +106,13 @@ impl Fixture {
             format!("{} {}", event["verb"], event["requestURI"])
         };
         let log = read();
-        (outcome, log.lines().skip(before).map(describe).collect())
+        let is_rotators = |line: &&str| {
+            ["scaleguard-tls", "validatingwebhookconfigurations"]
+                .iter()
+                .any(|name| line.contains(name))
+        };
+        let calls = log.lines().skip(before).filter(|line| !is_rotators(line));
+        (outcome, calls.map(describe).collect())
     }
 
     fn for_each(&self, numbers: Range<usize>, work: impl AsyncFn(usize)) {

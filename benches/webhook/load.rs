@@ -5,6 +5,7 @@ use std::{fs, net::SocketAddr, process::Command, time::Duration};
 use crate::harness::{Tool, scratch};
 
 const CONNECTIONS: u64 = 8;
+const RUNS: usize = 5;
 const MOST_REQUESTS: u64 = 1_000_000;
 /// What a run may take beyond its plan, before it counts as failed.
 const GRACE: Duration = Duration::from_secs(60);
@@ -38,7 +39,11 @@ impl Request<'_> {
             let fitting = self.send(trial, duration, &[]).per_second * duration.as_secs_f64();
             let fitting = (fitting as u64).clamp(trial, MOST_REQUESTS);
             if fitting <= 16 * trial {
-                return self.send(fitting, duration, &[]);
+                // Whatever else the machine does only ever slows a run, so the best one is truest.
+                let runs = (0..RUNS).map(|_| self.send(fitting, duration, &[]));
+                return runs
+                    .max_by(|a, b| a.per_second.total_cmp(&b.per_second))
+                    .unwrap();
             }
             trial *= 4;
         }

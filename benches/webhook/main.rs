@@ -43,8 +43,8 @@ struct Options {
     #[arg(default_value = "0,100,1000,10000")]
     sizes: Vec<usize>,
 
-    /// About how long each measurement of throughput lasts
-    #[arg(long, default_value_t = 5, value_parser = 1..=60)]
+    /// About how long each of the five runs of a measurement of throughput lasts
+    #[arg(long, default_value_t = 2, value_parser = 1..=60)]
     seconds: i64,
 
     /// How many denials to time, at 20 a second

@@ -15,9 +15,10 @@ use serde_json::Value;
 use crate::{
     fixture::Fixture,
     harness::{
-        HOST, Process, command, eventually, free_address,
+        HOST, eventually, free_address,
         http::{self, TlsStream},
         pki::Authority,
+        process::{Process, command},
         scratch,
     },
     load::{Request, Timing},

@@ -27,14 +27,14 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Notice {
     is_warning: bool,
-    /// The same on every replica that sees the same faults in the same hour.
+    /// The same on every replica that has seen the same history, within one hour.
     identity: u64,
     text: String,
 }
 
 impl Notice {
     /// Hints are left out: anyone who may read Events would see them.
-    pub fn broken(faults: &[Finding]) -> Self {
+    pub fn broken(faults: &[Finding], mends: u32) -> Self {
         let subjects: Vec<_> = faults
             .iter()
             .map(|fault| (fault.rule.id, &fault.subject))
@@ -58,7 +58,11 @@ impl Notice {
         }
         Self {
             is_warning: true,
-            identity: fingerprint((subjects, Timestamp::now().as_second() / REPEAT_SECONDS)),
+            identity: fingerprint((
+                subjects,
+                mends,
+                Timestamp::now().as_second() / REPEAT_SECONDS,
+            )),
             text,
         }
     }

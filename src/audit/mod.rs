@@ -3,7 +3,7 @@
 mod events;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -40,6 +40,8 @@ pub struct FollowUp {
     config: Arc<Config>,
     grace_period: Duration,
     broken: HashMap<Key, Broken>,
+    /// How often each object has been mended, so that a relapse is not taken for old news.
+    mends: HashMap<Key, u32>,
     gauge: Family<Labels, Gauge>,
     shown: HashMap<Labels, i64>,
 }
@@ -48,6 +50,8 @@ struct Broken {
     since: Instant,
     /// Sorted, each once.
     rules: Vec<&'static str>,
+    /// The other objects that its faults rest on.
+    causes: Vec<Key>,
     /// What its last Warning Event said.
     told: Option<Notice>,
 }
@@ -70,6 +74,7 @@ impl FollowUp {
             config,
             grace_period,
             broken: HashMap::new(),
+            mends: HashMap::new(),
             gauge,
             shown: HashMap::new(),
         }
@@ -91,6 +96,7 @@ impl FollowUp {
 
     async fn sweep(&mut self) {
         let mut before = std::mem::take(&mut self.broken);
+        let mut mends = std::mem::take(&mut self.mends);
         let mut events_left = MOST_EVENTS_A_SWEEP;
         for object in self
             .cluster
@@ -98,6 +104,7 @@ impl FollowUp {
             .into_iter()
             .filter(|object| !object.terminating)
         {
+            self.mends.extend(mends.remove_entry(&object.key));
             let previous = before.remove(&object.key);
             if let Some(broken) = self.follow(&object, previous, &mut events_left).await {
                 self.broken.insert(object.key.clone(), broken);
@@ -109,21 +116,26 @@ impl FollowUp {
 
     /// The object's new state, given its last.
     async fn follow(
-        &self,
+        &mut self,
         object: &Object,
         previous: Option<Broken>,
         events_left: &mut usize,
     ) -> Option<Broken> {
         let mut view = View::new(&self.cluster, BUDGET);
-        let (faults, is_complete) = self.faults(object, &mut view).await;
+        let (faults, unchecked) = self.faults(object, &mut view).await;
         if faults.is_empty() {
             // What could not be checked has not been mended.
             let previous = previous?;
-            if !is_complete {
+            if previous
+                .causes
+                .iter()
+                .any(|cause| unchecked.contains(cause))
+            {
                 return Some(previous);
             }
             if let Some(told) = previous.told.filter(|_| spend(events_left)) {
                 events::publish(&self.cluster, &object.key, &told.mended()).await;
+                *self.mends.entry(object.key.clone()).or_default() += 1;
             }
             return None;
         }
@@ -131,13 +143,19 @@ impl FollowUp {
         let mut broken = previous.unwrap_or(Broken {
             since: Instant::now(),
             rules: Vec::new(),
+            causes: Vec::new(),
             told: None,
         });
         broken.rules = faults.iter().map(|fault| fault.rule.id).collect();
         broken.rules.sort_unstable();
         broken.rules.dedup();
+        broken.causes = faults
+            .iter()
+            .filter_map(|fault| fault.rests_on.clone())
+            .collect();
 
-        let notice = Notice::broken(&faults);
+        let mends = self.mends.get(&object.key).copied().unwrap_or(0);
+        let notice = Notice::broken(&faults, mends);
         let is_news = broken
             .told
             .as_ref()
@@ -145,7 +163,7 @@ impl FollowUp {
         if is_news && broken.since.elapsed() >= self.grace_period && spend(events_left) {
             // An Event is held to the standard of a denial.
             view.distrust_cache();
-            let confirmed = Notice::broken(&self.faults(object, &mut view).await.0);
+            let confirmed = Notice::broken(&self.faults(object, &mut view).await.0, mends);
             if confirmed.says_the_same(&notice)
                 && events::publish(&self.cluster, &object.key, &confirmed).await
             {
@@ -155,21 +173,23 @@ impl FollowUp {
         Some(broken)
     }
 
-    /// What keeps the object from scaling, and whether all of it could be checked.
-    async fn faults(&self, object: &Object, view: &mut View) -> (Vec<Finding>, bool) {
+    /// What keeps the object from scaling, and the objects that could not be checked.
+    async fn faults(&self, object: &Object, view: &mut View) -> (Vec<Finding>, HashSet<Key>) {
         let findings = view
             .settle(|view| judge(object, view, &self.config.overrides))
             .await;
         if view.has_read_live() {
             tokio::time::sleep(PAUSE).await;
         }
-        let is_complete = !findings
+        let unchecked = findings
             .iter()
-            .any(|finding| finding.rule.id == UNCHECKED.id && finding.rests_on.is_some());
+            .filter(|finding| finding.rule.id == UNCHECKED.id)
+            .filter_map(|finding| finding.rests_on.clone())
+            .collect();
         let mut findings = self.config.policy.grade(object, findings);
         // A missing target is let through for being on its way, so it is followed up too.
         findings.retain(|finding| finding.is_error() || finding.rule.id == TARGET_NOT_FOUND.id);
-        (findings, is_complete)
+        (findings, unchecked)
     }
 
     fn show(&mut self) {

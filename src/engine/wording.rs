@@ -8,6 +8,11 @@ const LONGEST: usize = 253;
 /// Shows a user's text in quotes, on one line, with control characters escaped.
 pub fn quoted(text: &str) -> impl Display {
     fmt::from_fn(move |f| {
+        let text = if is_connection_string(text) {
+            "…"
+        } else {
+            text
+        };
         let mut characters = text.chars();
         f.write_char('"')?;
         for character in characters.by_ref().take(LONGEST) {
@@ -22,6 +27,21 @@ pub fn quoted(text: &str) -> impl Display {
             "\""
         })
     })
+}
+
+/// People paste these where a name belongs, as in `hostFromEnv`, and they hold passwords.
+fn is_connection_string(text: &str) -> bool {
+    let has_login = text
+        .split_once('@')
+        .is_some_and(|(login, _)| login.contains(':'));
+    let has_query = text.contains("://") && text.contains('?');
+    let mut keys = text.rsplit('=').skip(1).map(str::to_ascii_lowercase);
+    let names_credential = |key: String| {
+        ["password", "pwd", "secret", "token", "key", "signature"]
+            .iter()
+            .any(|word| key.ends_with(word))
+    };
+    has_login || has_query || keys.any(names_credential)
 }
 
 /// Joins items as in "a, b or c", and counts those past the eighth.
@@ -99,6 +119,22 @@ mod tests {
             quoted(&"é".repeat(999)).to_string().chars().count(),
             LONGEST + 3
         );
+    }
+
+    #[test]
+    fn a_misplaced_connection_string_is_not_echoed() {
+        for text in [
+            "amqp://guest:pw@broker",
+            "app:pw@tcp(db)/jobs",
+            "https://a.b/?sig=x",
+            "Server=db;Password=pw",
+            "Endpoint=sb://a;SharedAccessKey=x=",
+        ] {
+            assert_eq!(quoted(text).to_string(), r#""…""#);
+        }
+        for text in ["db-password", "@daily", "app=web", "http://prometheus:9090"] {
+            assert_eq!(quoted(text).to_string(), format!("{text:?}"));
+        }
     }
 
     #[test]

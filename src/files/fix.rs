@@ -6,8 +6,9 @@ use super::{
     edit::{Fix, edit},
     manifests::{File, Manifests},
     patch,
-    review::{Faulty, Review, Verdict},
+    review::{Faulty, Review},
     source::Source,
+    verdict::Verdict,
 };
 use crate::{
     config::Config,

@@ -31,8 +31,9 @@ pub fn objects(document: &Node) -> Vec<&Node> {
 
 /// `None` for what is not a Kubernetes object.
 pub fn identify(node: &Node) -> Option<Identity> {
-    let kind = string(node, "kind")?;
     let api_version = string(node, "apiVersion");
+    let kind = string(node, "kind")
+        .or_else(|| implied_kind(node).filter(|_| api_version == Some(API_VERSION)))?;
     let group = api_version
         .and_then(|text| text.split_once('/'))
         .map(|(group, _)| group);
@@ -52,6 +53,16 @@ pub fn identify(node: &Node) -> Option<Identity> {
         Some(kind) if group == Some("keda.k8s.io") => Identity::Version1(kind),
         Some(kind) => Identity::Keda(kind),
         None => Identity::Other(Kind::of(api_version?, kind)),
+    })
+}
+
+/// The kind that an object of KEDA's API must be, where it does not say.
+fn implied_kind(node: &Node) -> Option<&'static str> {
+    let spec = node.get("spec")?;
+    Some(match (spec.get("jobTargetRef"), spec.get("triggers")) {
+        (Some(_), _) => "ScaledJob",
+        (None, Some(_)) => "ScaledObject",
+        (None, None) => "TriggerAuthentication",
     })
 }
 

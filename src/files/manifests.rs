@@ -105,7 +105,10 @@ impl Manifests {
             faults: Vec::new(),
             objects: 0,
         };
-        let has_kind = source.role == Role::Named || source.text.contains("kind");
+        let has_kind = source.role == Role::Named
+            || ["kind", "keda.sh/"]
+                .iter()
+                .any(|sign| source.text.contains(sign));
         let spans = yaml::split(&source.text).take_while(|_| has_kind);
         if source.role == Role::Fragment {
             spans.for_each(|span| self.pass_over(&reading, span));
@@ -255,8 +258,9 @@ fn is_templated(document: &str, offset: usize) -> bool {
         .chain(after.of(document).lines().take(2));
     near.any(|line| {
         ["{{", "{%"].iter().any(|markup| {
-            line.split_once(markup).is_some_and(|(lead, _)| {
-                lead.trim_matches([' ', '-']).is_empty()
+            line.split_once(markup).is_some_and(|(lead, action)| {
+                action.contains(".Values")
+                    || lead.trim_matches([' ', '-']).is_empty()
                     || (lead.trim_end().ends_with(':') && lead.matches(':').count() == 1)
             })
         })

@@ -19,10 +19,12 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod unread;
+mod verdict;
 
 pub use diff::diff;
 pub use discover::Inputs;
 pub use fix::{fix, json_patches};
 pub use manifests::{File, Manifests};
-pub use review::{Review, Verdict};
+pub use review::Review;
 pub use source::{Role, Source};
+pub use verdict::Verdict;

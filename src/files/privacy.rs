@@ -69,6 +69,10 @@ pub fn is_public(key: &str, written: &str, is_parameter: bool) -> bool {
     if is_tiny || matches!(value, "true" | "false") || (key.ends_with("FromEnv") && is_variable) {
         return true;
     }
+    // A trigger's `value` is its threshold.
+    if is_parameter && key == "value" {
+        return value.parse::<f64>().is_ok();
+    }
     // A scaler's `key` is a private key, but elsewhere it names an entry of a Secret.
     if !is_parameter && matches!(key, "key" | "name" | "parameter") {
         return is_name;

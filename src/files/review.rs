@@ -11,61 +11,20 @@ use super::{
     manifests::{File, Manifests, Subject},
     mask::Mask,
     repeats::repeats,
-    schema::{self, Conformed, Release},
+    schema::{self, Conformed},
+    verdict::Verdict,
 };
 use crate::{
     config::Config,
     engine::{
-        self,
         finding::Finding,
-        installation::Installation,
         model::{FieldPath, Key, Kind, Object},
         policy::Policy,
         rules::manifest::{DUPLICATE_OBJECT, INVALID_VALUE, UNKNOWN_FIELD},
-        world::Files,
     },
-    parallel,
     report::{Diagnostic, Location, Report, printable},
     yaml::{self, Lines, Node, Position},
 };
-
-/// What the engine says of one object.
-pub struct Verdict {
-    pub findings: Vec<Finding>,
-    pub release: Release,
-}
-
-impl Verdict {
-    pub fn new(findings: Vec<Finding>, installation: &Installation) -> Self {
-        Self {
-            findings,
-            release: Release {
-                version: installation.version,
-                is_certain: installation.version_is_certain,
-            },
-        }
-    }
-
-    /// The verdicts that the files alone give.
-    pub fn all(
-        manifests: &Manifests,
-        config: &Config,
-        complete: bool,
-    ) -> impl Iterator<Item = Self> {
-        let world = Files {
-            index: &manifests.index,
-            complete,
-        };
-        parallel::map(manifests.judged(), move |object| {
-            let installation =
-                Installation::serving(&object.key.namespace, &world, &config.overrides);
-            Self::new(
-                engine::judge(object, &world, &config.overrides),
-                &installation,
-            )
-        })
-    }
-}
 
 /// A KEDA object that has findings.
 pub struct Faulty<'a> {
@@ -171,39 +130,7 @@ impl<'a, Verdicts: Iterator<Item = Verdict>> Review<'a, Verdicts> {
                 let Some(&node) = nodes.get(subject.ordinal) else {
                     continue;
                 };
-                let mut findings: Vec<_> = repeats(node)
-                    .into_iter()
-                    .map(|repeat| repeat.finding(&mut lines))
-                    .collect();
-                findings.extend(self.redefinition(
-                    file,
-                    subject,
-                    lines.position(node.span.start()),
-                ));
-                let judged = self.grade(
-                    subject,
-                    verdict
-                        .findings
-                        .into_iter()
-                        .map(|finding| self.qualify(finding))
-                        .collect(),
-                );
-                let findings = match identify::identify(node) {
-                    Some(Identity::Keda(kind)) => {
-                        findings.extend(identify::misnamed(node, &kind));
-                        let mut conformed = schema::conform(&kind, node, text, verdict.release);
-                        findings.append(&mut conformed.findings);
-                        join(self.grade(subject, findings), judged, &conformed)
-                    }
-                    _ => self.grade(
-                        subject,
-                        [
-                            findings,
-                            identify::migration(node, &subject.object.key.kind),
-                        ]
-                        .concat(),
-                    ),
-                };
+                let findings = self.findings(file, subject, node, verdict, &mut lines);
                 if !findings.is_empty() {
                     visit(Faulty {
                         subject,
@@ -212,6 +139,47 @@ impl<'a, Verdicts: Iterator<Item = Verdict>> Review<'a, Verdicts> {
                     });
                 }
             }
+        }
+    }
+
+    /// The faults of an object's text and the engine's findings, each at its configured level.
+    fn findings(
+        &mut self,
+        file: &File,
+        subject: &'a Subject,
+        node: &Node,
+        verdict: Verdict,
+        lines: &mut Lines,
+    ) -> Vec<Finding> {
+        let mut findings: Vec<_> = repeats(node)
+            .into_iter()
+            .map(|repeat| repeat.finding(lines))
+            .collect();
+        findings.extend(self.redefinition(file, subject, lines.position(node.span.start())));
+        let judged = self.grade(
+            subject,
+            verdict
+                .findings
+                .into_iter()
+                .map(|finding| self.qualify(finding))
+                .collect(),
+        );
+        match identify::identify(node) {
+            Some(Identity::Keda(kind)) => {
+                findings.extend(identify::misnamed(node, &kind));
+                let mut conformed =
+                    schema::conform(&kind, node, &file.source.text, verdict.release);
+                findings.append(&mut conformed.findings);
+                join(self.grade(subject, findings), judged, &conformed)
+            }
+            _ => self.grade(
+                subject,
+                [
+                    findings,
+                    identify::migration(node, &subject.object.key.kind),
+                ]
+                .concat(),
+            ),
         }
     }
 

@@ -17,7 +17,7 @@ use anyhow::ensure;
 #[cfg(fuzzing)]
 pub use self::secret::Stored;
 pub use self::sync::Rotator;
-use crate::server::parse_duration;
+use crate::duration::parse_duration;
 
 const CENTURY: Duration = Duration::from_hours(100 * 365 * 24);
 

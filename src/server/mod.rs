@@ -8,15 +8,14 @@ mod pool;
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
-use anyhow::Context;
 use axum::Router;
-use jiff::{Span, SpanRelativeTo};
 use prometheus_client::registry::Registry;
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
 pub use self::certificate::{Certificate, CertificateSlot, Validity, crypto, serve_files};
 use self::listener::{Listener, Tls};
+use crate::duration::parse_duration;
 
 // Together these leave room for the watches under the usual limit of 1,024 file descriptors.
 const WEBHOOK_CONNECTIONS: u32 = 512;
@@ -102,49 +101,5 @@ impl Server {
             drain,
         );
         info!("stopped");
-    }
-}
-
-/// Reads a flag's value such as `500ms`, `1h30m` or `90d`.
-pub fn parse_duration(text: &str) -> anyhow::Result<Duration> {
-    let span: Span = text
-        .parse()
-        .ok()
-        .context("expected a duration such as 30s, 12h or 90d")?;
-    let signed = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok();
-    let signed = signed.context("months and years vary in length: give days, such as 365d")?;
-    signed
-        .try_into()
-        .ok()
-        .context("a duration cannot be negative")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn durations_read_as_people_write_them() {
-        for (text, millis) in [
-            ("0s", 0),
-            ("250ms", 250),
-            ("1h30m", 5_400_000),
-            ("2d", 172_800_000),
-        ] {
-            assert_eq!(parse_duration(text).unwrap(), Duration::from_millis(millis));
-        }
-        for (text, cause) in [
-            ("5", "such as 30s"),
-            ("1y", "give days"),
-            ("-1s", "negative"),
-        ] {
-            assert!(
-                parse_duration(text)
-                    .unwrap_err()
-                    .to_string()
-                    .contains(cause),
-                "{text}"
-            );
-        }
     }
 }

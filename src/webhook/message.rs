@@ -8,7 +8,7 @@ use std::{
 use super::admit::Verdict;
 use crate::engine::{
     finding::Finding,
-    model::{Kind, Mark},
+    model::{Key, Kind, Mark},
     policy::{Action, Deploy, Silencer, Waiver, expectation},
     wording::{listed, quoted},
 };
@@ -51,10 +51,17 @@ pub fn denial(verdict: &Verdict) -> Option<String> {
         _ = write!(text, "\n- {path}: {message} [{}]\n  fix: {help}", rule.id);
     }
 
-    let awaited: BTreeSet<_> = errors
-        .iter()
-        .filter_map(|finding| finding.rests_on.as_ref())
-        .collect();
+    // An object in another namespace is named here only if the finding could name it.
+    let is_nameable = |finding: &Finding, other: &Key| {
+        other.namespace == key.namespace || finding.message.contains(&other.to_string())
+    };
+    let awaited = errors.iter().filter_map(|finding| {
+        finding
+            .rests_on
+            .as_ref()
+            .filter(|other| other.namespace.is_empty() || is_nameable(finding, other))
+    });
+    let awaited: BTreeSet<_> = awaited.collect();
     if !awaited.is_empty() && !verdict.in_release {
         let is_rival = |kind: &Kind| matches!(kind, Kind::ScaledObject | Kind::Hpa);
         let verb = if awaited.iter().all(|key| is_rival(&key.kind)) {

@@ -29,8 +29,9 @@ use crate::{
     audit::FollowUp,
     cluster::{Budget, Cluster, Scope, SecretAccess},
     config::{self, Config},
+    duration::parse_duration,
     engine::{installation::DEFAULT_NAMESPACE, model::Text},
-    server::{Peer, parse_duration},
+    server::Peer,
 };
 
 const MOST_READS: usize = 128;

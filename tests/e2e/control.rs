@@ -155,6 +155,30 @@ fn a_later_breakage_gets_one_event_and_a_gauge_until_it_is_mended() {
         .map(|event| &event["lastTimestamp"].as_str().unwrap()[..13])
         .collect();
     assert_eq!(warnings.len(), hours.len());
+
+    cluster.delete(&namespace.name, &secret("broker", "url"));
+    eventually("a relapse is told too", || {
+        events(&namespace, "ScalingBroken").len() > warnings.len()
+    });
+}
+
+#[test]
+fn the_gauge_clears_although_something_stays_unchecked() {
+    let cluster = &shared().cluster;
+    let namespace = namespace_with(dependencies().into_iter().chain([worker()]));
+    let replica = aside(&[
+        "--grace-period",
+        "1s",
+        "--secret-access",
+        "none",
+        "--watch-namespaces",
+        &namespace.name,
+    ]);
+    let broken = || replica.metric("scaleguard_broken_objects", &[]);
+    cluster.delete(&namespace.name, &authentication("auth", "broker"));
+    eventually("it shows", || broken() == 1.0);
+    cluster.create(&namespace.name, [authentication("auth", "broker")]);
+    eventually("it clears", || broken() == 0.0);
 }
 
 #[test]

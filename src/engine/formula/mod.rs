@@ -43,7 +43,7 @@ pub fn variables(formula: &str) -> Result<Vec<&str>, Problem<'_>> {
     let tokens = tokens(formula)?;
     let mut parser = Parser {
         rest: &tokens,
-        bound: Vec::new(),
+        bound: BTreeSet::new(),
         variables: Vec::new(),
     };
     let is_logical = parser.expression(0)?;
@@ -61,7 +61,7 @@ pub fn variables(formula: &str) -> Result<Vec<&str>, Problem<'_>> {
 
 struct Parser<'t, 'a> {
     rest: &'t [Token<'a>],
-    bound: Vec<&'a str>,
+    bound: BTreeSet<&'a str>,
     variables: Vec<&'a str>,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Parser<'_, 'a> {
             self.rest = rest;
             self.expression(depth + 1)?;
             self.expect(";")?;
-            self.bound.push(name);
+            self.bound.insert(name);
             return self.expression(depth + 1);
         }
         let has_prefix = PREFIXES

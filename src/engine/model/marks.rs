@@ -106,6 +106,21 @@ impl Mark {
             .map_or("", |(name, _)| name)
     }
 
+    /// KEDA looks for these among the annotations alone.
+    fn is_read_by_keda(self) -> bool {
+        matches!(
+            self,
+            Self::Paused
+                | Self::PausedReplicas
+                | Self::PausedScaleIn
+                | Self::PausedScaleOut
+                | Self::ForceActivation
+                | Self::TransferHpa
+                | Self::HpaOwnership
+                | Self::AwsRole
+        )
+    }
+
     pub fn annotation_path(self) -> FieldPath {
         FieldPath::of("metadata.annotations").key(self.name())
     }
@@ -135,12 +150,15 @@ impl Marks {
             .filter(|item| !item.is_empty())
     }
 
-    /// Joins labels and annotations, and keeps the marks that `keep` accepts.
-    pub(super) fn joined(self, other: Self, keep: impl Fn(Mark) -> bool) -> Self {
+    /// Joins these labels and the annotations, and keeps the marks that `keep` accepts.
+    pub(super) fn joined(self, annotations: Self, keep: impl Fn(Mark) -> bool) -> Self {
+        let labels = self
+            .0
+            .into_iter()
+            .filter(|(mark, _)| !mark.is_read_by_keda());
         Self(
-            self.0
-                .into_iter()
-                .chain(other.0)
+            labels
+                .chain(annotations.0)
                 .filter(|(mark, _)| keep(*mark))
                 .collect(),
         )

@@ -155,10 +155,11 @@ impl TargetRef {
     pub fn kind(&self) -> Kind {
         Kind::of(
             self.api_version(),
-            if self.kind.is_empty() {
-                "Deployment"
-            } else {
-                &self.kind
+            // Kubernetes' clients also know each kind in lower case.
+            match self.kind.as_str() {
+                "" | "deployment" => "Deployment",
+                "statefulset" => "StatefulSet",
+                kind => kind,
             },
         )
     }

@@ -144,7 +144,7 @@ impl Resolver<'_> {
             } => {
                 let container = Some(container).filter(|name| !name.is_empty());
                 return user.map_or(Supplied::Unknown, |(_, pods)| {
-                    self.variable(pods, container, variable)
+                    self.bound_variable(pods, container, variable)
                 });
             }
             Origin::VaultLogin { .. } if self.namespace.is_empty() => return Supplied::Unknown,

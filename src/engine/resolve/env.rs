@@ -50,15 +50,7 @@ impl Resolver<'_> {
         else {
             return gaps;
         };
-        let whole = container.env_from.iter().map(|(_, source)| (source, None));
-        let by_key = container
-            .env
-            .iter()
-            .filter_map(|(variable, value)| match value {
-                EnvValue::Key(reference) => Some((&reference.0, Some((variable, &reference.1)))),
-                _ => None,
-            });
-        for (source, entry) in whole.chain(by_key) {
+        for (source, entry) in sources(container) {
             if !source.optional
                 && self.is_hidden(source) == Some(false)
                 && let Some(holder) = self.require(
@@ -76,11 +68,46 @@ impl Resolver<'_> {
         gaps
     }
 
+    /// A variable that an authentication reads. It may name a container of its own, and KEDA gives
+    /// an empty value if any source of that one is missing.
+    pub(super) fn bound_variable(
+        &mut self,
+        pods: Pods,
+        container: Option<&Text>,
+        name: &str,
+    ) -> Supplied {
+        let found = pods
+            .template()
+            .and_then(|template| template.container(container))
+            .filter(|_| self.variables_left > 0);
+        let sources = found
+            .into_iter()
+            .flat_map(sources)
+            .filter(|(source, _)| !source.optional && self.is_hidden(source) == Some(false));
+        let missing = sources
+            .map(|(source, _)| self.key_of(source))
+            .find(|key| !self.is_recorded(key) && matches!(self.lookup(key), Lookup::Absent));
+        match (self.variable(pods, container, name), found.zip(missing)) {
+            (_, Some((container, source))) => Supplied::Gap(Box::new(Gap::Variable {
+                variable: name.into(),
+                container: container.name.clone(),
+                why: Unset::SourceMissing(source),
+            })),
+            (supplied, None) => supplied,
+        }
+    }
+
     /// The value that KEDA would see for one variable.
-    pub(super) fn variable(&self, pods: Pods, container: Option<&Text>, name: &str) -> Supplied {
-        let Some(template) = pods.template() else {
+    pub(super) fn variable(
+        &mut self,
+        pods: Pods,
+        container: Option<&Text>,
+        name: &str,
+    ) -> Supplied {
+        let Some(template) = pods.template().filter(|_| self.variables_left > 0) else {
             return Supplied::Unknown;
         };
+        self.variables_left -= 1;
         let unset = |container: Option<&Text>, why| {
             let container = container.cloned().unwrap_or_default();
             Supplied::Gap(Box::new(Gap::Variable {
@@ -198,4 +225,17 @@ impl Resolver<'_> {
         }
         self.keda.restricts_secrets
     }
+}
+
+/// Each Secret or ConfigMap in a container's env, with the variable and key if it gives just one.
+fn sources(container: &Container) -> impl Iterator<Item = (&Source, Option<(&Text, &Text)>)> {
+    let whole = container.env_from.iter().map(|(_, source)| (source, None));
+    let by_key = container
+        .env
+        .iter()
+        .filter_map(|(variable, value)| match value {
+            EnvValue::Key(reference) => Some((&reference.0, Some((variable, &reference.1)))),
+            _ => None,
+        });
+    whole.chain(by_key)
 }

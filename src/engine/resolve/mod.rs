@@ -6,6 +6,7 @@ mod sources;
 mod trigger;
 
 use std::{
+    cell::Cell,
     collections::{BTreeSet, HashMap},
     sync::Arc,
 };
@@ -21,6 +22,8 @@ use super::{
     model::{FieldPath, Key, Kind, Object, PodTemplate, Scaled, Text},
     world::{Lookup, World},
 };
+
+const MOST_SUGGESTIONS: usize = 64;
 
 /// A KEDA object with everything that it refers to.
 pub struct Case<'a> {
@@ -39,6 +42,7 @@ pub struct Case<'a> {
     pub env_gaps: Vec<(Text, Gap)>,
     /// The Secrets that KEDA needs for it, and that are there or promised.
     pub secrets: BTreeSet<Key>,
+    suggestions: Cell<usize>,
 }
 
 impl<'a> Case<'a> {
@@ -97,6 +101,7 @@ impl<'a> Case<'a> {
             unresolved,
             env_gaps,
             secrets,
+            suggestions: Cell::new(0),
         }
     }
 
@@ -114,6 +119,20 @@ impl<'a> Case<'a> {
     /// The pods of the target, or of a ScaledJob's jobs.
     pub fn pod_template(&self) -> Option<&PodTemplate> {
         self.target.as_deref().unwrap_or(self.object).pod_template()
+    }
+
+    /// Counts one search for a similar name. Each may pass over a great many, so they are bounded.
+    pub fn may_suggest(&self) -> bool {
+        self.suggestions.replace(self.suggestions.get() + 1) < MOST_SUGGESTIONS
+    }
+
+    /// How a message names an object that is there. One in another namespace stays nameless.
+    pub fn title(&self, key: &Key) -> String {
+        let own = &self.object.key.namespace;
+        if own.is_empty() || key.namespace.is_empty() || key.namespace == *own {
+            return key.to_string();
+        }
+        format!("its {} in KEDA's namespace", key.kind)
     }
 
     /// How a message names the owner of those pods.

@@ -12,6 +12,8 @@ use crate::engine::{
     world::{Doubt, Lookup, World},
 };
 
+const MOST_VARIABLES: usize = 256;
+
 /// What a referenced object is for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -37,6 +39,8 @@ pub(super) struct Resolver<'a> {
     pub world: &'a dyn World,
     pub keda: &'a Installation,
     pub namespace: &'a Text,
+    /// Each takes a pass over a container's env. Those past the limit are unknown.
+    pub variables_left: usize,
     unresolved: Vec<Unresolved>,
     recorded: HashSet<Key>,
     secrets: BTreeSet<Key>,
@@ -48,6 +52,7 @@ impl<'a> Resolver<'a> {
             world,
             keda,
             namespace,
+            variables_left: MOST_VARIABLES,
             unresolved: Vec::new(),
             recorded: HashSet::new(),
             secrets: BTreeSet::new(),
@@ -96,6 +101,10 @@ impl<'a> Resolver<'a> {
                 doubt,
             });
         }
+    }
+
+    pub fn is_recorded(&self, key: &Key) -> bool {
+        self.recorded.contains(key)
     }
 
     /// The world's answer, with the objects that something will make.
@@ -185,6 +194,7 @@ impl<'a> Resolver<'a> {
         match promised {
             Lookup::Found(promised) if promised.entries.get(key).is_some() => Supplied::Opaque,
             Lookup::Found(promised) if promised.open => Supplied::Unknown,
+            Lookup::Unknown(doubt) if !doubt.is_unseen() => Supplied::Unknown,
             _ if contents.open => Supplied::Unknown,
             _ => Supplied::Gap(Box::new(Gap::Key {
                 holder: holder.key.clone(),

@@ -54,6 +54,8 @@ pub enum Unset {
     PrefixIgnored,
     /// An optional source that might have defined it.
     SourceAbsent(Key),
+    /// A source that is not optional, without which KEDA builds none of the container's env.
+    SourceMissing(Key),
     /// A Secret that might define it, which KEDA may not read.
     Hidden(Key),
     NoSuchContainer,
@@ -132,7 +134,7 @@ pub struct Trigger<'a> {
 
 impl Resolver<'_> {
     pub(super) fn trigger<'a>(
-        &self,
+        &mut self,
         index: usize,
         spec: &'a model::Trigger,
         scaled: &Scaled,

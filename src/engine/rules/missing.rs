@@ -76,9 +76,19 @@ pub fn object(
     finding.doubtful_if(reference.doubt.is_some())
 }
 
-/// Offers the keys that a Secret or ConfigMap does have.
-pub fn with_keys(finding: Finding, case: &Case, holder: &Key, key: &str) -> Finding {
-    let found = case.world.get(holder).found();
+/// Offers the keys that a Secret or ConfigMap does have, or names the one that is blank.
+pub fn with_keys(
+    finding: Finding,
+    case: &Case,
+    holder: &Key,
+    key: &str,
+    is_blank: bool,
+) -> Finding {
+    let found = case
+        .world
+        .get(holder)
+        .found()
+        .filter(|_| case.may_suggest());
     let Some(contents) = found
         .as_ref()
         .and_then(|found| found.contents())
@@ -87,9 +97,10 @@ pub fn with_keys(finding: Finding, case: &Case, holder: &Key, key: &str) -> Find
         return finding;
     };
     let text = match nearest(key, contents.entries.keys()) {
+        _ if is_blank => format!("it is the key {} of {holder}", quoted(key)),
         Some(near) => format!("did you mean {}?", quoted(near)),
         None => format!(
-            "it has {}",
+            "{holder} has {}",
             listed(contents.entries.keys().map(|key| quoted(key)), "and")
         ),
     };

@@ -1,5 +1,13 @@
+use std::sync::Arc;
+
 use super::*;
-use crate::engine::testing::authentication;
+use crate::engine::{
+    finding::Finding,
+    judge,
+    model::{Key, Object, Relation, TargetRef, Text},
+    testing::{TRIGGER, authentication, objects},
+    world::{Doubt, Files, Lookup, Related, World},
+};
 
 const HOST_FROM_SECRET: &str = "secretTargetRef: [{parameter: host, name: broker, key: url}]";
 
@@ -52,7 +60,7 @@ fn the_help_says_where_the_object_is_instead() {
         ),
         (
             secret("name: broker", "address: x") + &using(HOST_FROM_SECRET),
-            r#"it has "address""#,
+            r#"Secret "broker" has "address""#,
         ),
     ] {
         assert!(
@@ -216,6 +224,107 @@ fn a_promised_secret_counts_with_the_keys_that_are_stated() {
             outcome(&(promise.clone() + &using(HOST_FROM_SECRET))),
             Vec::from_iter(expected),
             "{promise}"
+        );
+    }
+}
+
+#[test]
+fn a_missing_source_of_the_authentications_own_container_empties_its_variable() {
+    let app = format!(
+        "{{name: app, envFrom: [{{secretRef: {{name: gone}}}}], env: [{{name: URL, value: {BROKER_URL}}}]}}"
+    );
+    let yaml = using("env: [{parameter: host, name: URL, containerName: app}]")
+        + &deployment(&format!("containers: [{{name: proxy}}, {app}]"));
+    assert_eq!(outcome(&yaml), ["Error env-variable-missing"]);
+    assert!(outcome(&(secret("name: gone", "") + &yaml)).is_empty());
+}
+
+#[test]
+fn aws_eks_needs_the_workloads_service_account() {
+    let around = authentication("podIdentity: {provider: aws-eks}")
+        + &deployment("serviceAccountName: reader, containers: [{name: app}]");
+    let yaml = around
+        + &scaled_object(&format!(
+            "triggers: [{{{TRIGGER}, authenticationRef: {{name: auth}}}}]"
+        ));
+    let warns = |yaml: &str| outcome(yaml).contains(&"Warning aws-role-missing".to_owned());
+    assert!(warns(&yaml));
+    assert!(!warns(
+        &(document("v1", "ServiceAccount", "name: reader", "") + &yaml)
+    ));
+}
+
+/// The findings on the last object, with hints held back, where promises cannot be listed if `blind`.
+fn unrevealed(yaml: &str, blind: bool) -> Vec<Finding> {
+    struct Partial<'a>(Files<'a>, bool);
+    impl World for Partial<'_> {
+        fn get(&self, key: &Key) -> Lookup<Arc<Object>> {
+            self.0.get(key)
+        }
+        fn related(&self, relation: &Relation) -> Related {
+            let hidden = self.1 && matches!(relation, Relation::Promises(_));
+            Related {
+                doubt: hidden.then_some(Doubt::Forbidden),
+                ..self.0.related(relation)
+            }
+        }
+        fn neighbours(&self, key: &Key) -> Vec<Text> {
+            self.0.neighbours(key)
+        }
+        fn is_scalable(&self, target: &TargetRef) -> Lookup<bool> {
+            self.0.is_scalable(target)
+        }
+    }
+    let objects = objects(yaml);
+    let index = objects.iter().cloned().collect();
+    judge(
+        objects.last().unwrap(),
+        &Partial(
+            Files {
+                index: &index,
+                complete: true,
+            },
+            blind,
+        ),
+        &Default::default(),
+    )
+}
+
+#[test]
+fn a_key_is_not_called_missing_while_its_promise_cannot_be_read() {
+    let yaml = secret("name: broker", "other: x") + &using(HOST_FROM_SECRET);
+    assert_eq!(
+        [false, true].map(|blind| unrevealed(&yaml, blind).iter().any(Finding::is_error)),
+        [true, false]
+    );
+}
+
+#[test]
+fn a_secret_in_kedas_namespace_is_named_only_in_hints() {
+    let cluster = document(
+        "keda.sh/v1alpha1",
+        "ClusterTriggerAuthentication",
+        "name: auth",
+        &format!("spec: {{{HOST_FROM_SECRET}}}"),
+    );
+    let user = rabbitmq(
+        "",
+        "authenticationRef: {name: auth, kind: ClusterTriggerAuthentication}",
+        "",
+    );
+    for entries in ["url: ''", "private: x", "url: 'ftp://a.b'"] {
+        let findings = unrevealed(
+            &(secret("name: broker, namespace: keda", entries) + &cluster + &user),
+            false,
+        );
+        let error = findings
+            .iter()
+            .find(|finding| finding.is_error())
+            .expect(entries);
+        let text = format!("{} {}", error.message, error.help);
+        assert!(
+            !text.contains("\"broker\"") && !text.contains("private"),
+            "{text}"
         );
     }
 }

@@ -29,6 +29,7 @@ fn a_misnamed_object_is_not_taken_for_another_kind() {
             "missing-field apiVersion",
         ),
         ("ScaledObject", "ScaleObject", "invalid-value kind"),
+        ("kind: ScaledObject\n", "", "missing-field kind"),
         (
             "metadata: {name: worker}",
             "metadata: {namespace: shop}",

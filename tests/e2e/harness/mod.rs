@@ -14,7 +14,7 @@ mod cluster;
 mod control_plane;
 pub mod http;
 pub mod pki;
-mod process;
+pub mod process;
 mod proxy;
 mod replica;
 mod tool;
@@ -27,7 +27,7 @@ use std::{
 
 pub use self::{
     cluster::{Cluster, Namespace, WEBHOOKS},
-    process::{Process, command, free_address, scratch},
+    process::{free_address, scratch},
     proxy::{Fault, Proxy},
     replica::{HOST, Replica},
     tool::{Outcome, Tool},

@@ -86,34 +86,33 @@ fn report(
     if *blank && needed_at.is_none() {
         return None;
     }
-    let (state, help) = match binding.origin {
-        _ if *blank => ("is blank in", "give the key a value"),
+    let (reader, place) = (used.title(), case.title(holder));
+    let missing = || {
+        format!(
+            "the key {}, which {reader} reads, is not in {place}, so {effect}",
+            quoted(key)
+        )
+    };
+    let (message, help) = match binding.origin {
+        // A key that is there is not for every reader to learn.
+        _ if *blank => (
+            format!("a key that {reader} reads is blank in {place}, so {effect}"),
+            "give the key a value",
+        ),
         Origin::Env { .. } => (
-            "is not in",
+            missing(),
             "add the key, or correct it in the container's env",
         ),
         _ => (
-            "is not in",
+            missing(),
             "add the key, or correct it in the authentication",
         ),
     };
-    let message = format!(
-        "the key {}, which {} reads, {state} {holder}, so {effect}",
-        quoted(key),
-        used.title()
-    );
     let harmless = needed_at.is_none();
     let path = needed_at.unwrap_or_else(|| used.path(binding.path()));
     let finding = RULE
         .finding(path, message, help)
         .about(format_args!("{holder}/{key}/{harmless}"))
         .resting_on(holder.clone());
-    Some(
-        if *blank {
-            finding
-        } else {
-            missing::with_keys(finding, case, holder, key)
-        }
-        .warning_if(harmless),
-    )
+    Some(missing::with_keys(finding, case, holder, key, *blank).warning_if(harmless))
 }

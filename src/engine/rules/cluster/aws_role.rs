@@ -53,9 +53,12 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         return;
     };
     for used in &case.authentications {
-        let identity = used.spec().and_then(|spec| spec.identity());
-        if !identity
-            .is_some_and(|identity| identity.provider == "aws" && identity.is_owned_by_workload())
+        let Some(identity) = used.spec().and_then(|spec| spec.identity()) else {
+            continue;
+        };
+        let needs_role = identity.provider == "aws" && identity.is_owned_by_workload();
+        // aws-eks reads the ServiceAccount too, but does without the annotation.
+        if !needs_role && (identity.provider != "aws-eks" || template.service_account == "default")
         {
             continue;
         }
@@ -65,7 +68,9 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
             template.service_account.clone(),
         );
         let problem = match case.world.get(&account) {
-            Lookup::Found(found) if !found.marks.has(Mark::AwsRole) => "names no role",
+            Lookup::Found(found) if needs_role && !found.marks.has(Mark::AwsRole) => {
+                "names no role"
+            }
             Lookup::Absent => "does not exist",
             _ => continue,
         };

@@ -43,6 +43,9 @@ pub static RULE: Rule = Rule {
     check: Some(check),
 };
 
+/// Each takes a pass over the containers.
+const MOST_TRIGGERS: usize = 64;
+
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     let (Some(scaled), Some(template)) = (case.scaled_object(), case.pod_template()) else {
         return;
@@ -51,6 +54,7 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
         .triggers
         .iter()
         .filter(|trigger| trigger.spec.is_resource() && !template.containers.is_empty())
+        .take(MOST_TRIGGERS)
     {
         let finding =
             judge(case, trigger, template).map(|finding| finding.resting_on(case.target_key()));

@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
     summary: "Another ScaledObject or an HPA already scales the target",
     explanation: "Two autoscalers on one workload fight, and Kubernetes stops both. KEDA can take over an HPA \
         that is named in `horizontalPodAutoscalerConfig`, if the ScaledObject has the annotation \
-        `scaledobject.keda.sh/transfer-hpa-ownership: 'true'`. An HPA with `validations.keda.sh/hpa- \
-        ownership: 'false'` is left alone. A rival that is being deleted, or that the same Helm \
+        `scaledobject.keda.sh/transfer-hpa-ownership: 'true'`. An HPA with \
+        `validations.keda.sh/hpa-ownership: 'false'` is left alone. A rival that is being deleted, or that the same Helm \
         upgrade removes, only warns.",
     example: Example(
         "
@@ -161,6 +161,11 @@ mod tests {
                 hpa("annotations: {validations.keda.sh/hpa-ownership: 'false'}"),
                 None,
             ),
+            (
+                hpa("labels: {validations.keda.sh/hpa-ownership: 'false'}"),
+                Some("Error"),
+            ),
+            (other("", "name: worker, kind: deployment"), Some("Error")),
             (owned_by("worker"), None),
             (hpa("labels: {scaledobject.keda.sh/name: worker}"), None),
             (

@@ -58,24 +58,16 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
             }
             let field = format!("{name}FromEnv");
             let variable = quoted(trigger.spec.metadata.get(&field).unwrap_or(name));
-            let (state, help) = if *blank {
-                ("is blank in", "give the key a value")
-            } else {
-                ("is not in", HELP)
+            let (state, help) = match blank {
+                true => ("is blank in".to_owned(), "give the key a value"),
+                false => (format!("{} is not in", quoted(key)), HELP),
             };
-            let message = format!(
-                "{variable} is empty, because its key {} {state} {holder}",
-                quoted(key)
-            );
+            let message = format!("{variable} is empty, because its key {state} {holder}");
             let finding = RULE
                 .finding(trigger.metadata_path(field), message, help)
                 .about(format_args!("{holder}/{key}/{needed}"));
             let finding = finding.resting_on(holder.clone()).warning_if(!needed);
-            findings.push(if *blank {
-                finding
-            } else {
-                missing::with_keys(finding, case, holder, key)
-            });
+            findings.push(missing::with_keys(finding, case, holder, key, *blank));
             reported.insert((holder, key));
         }
     }
@@ -98,6 +90,7 @@ fn check(case: &Case, findings: &mut Vec<Finding>) {
                 case,
                 holder,
                 key,
+                false,
             ));
         }
     }

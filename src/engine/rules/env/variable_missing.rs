@@ -125,6 +125,12 @@ fn report(
             format!("is not in the env of {place}, whose optional {source} does not exist"),
             format!("create {source} with it, or add it to the container's `env`"),
         ),
+        Unset::SourceMissing(source) => (
+            format!(
+                "cannot be resolved, since the env of {place} draws on {source}, which does not exist"
+            ),
+            format!("create {source}, or mark the container's reference to it `optional: true`"),
+        ),
         Unset::NoSuchContainer => (
             format!("is sought in {place}, and there is no such container"),
             "correct `containerName` in the authentication".into(),
@@ -154,7 +160,7 @@ fn report(
     );
 
     let evidence = match why {
-        Unset::SourceAbsent(source) => Some(source.clone()),
+        Unset::SourceAbsent(source) | Unset::SourceMissing(source) => Some(source.clone()),
         _ => case
             .target_key()
             .or_else(|| authentication.cloned())
@@ -166,7 +172,8 @@ fn report(
     let finding = finding.resting_on(evidence).warning_if(!needed);
     let defined = case
         .pod_template()
-        .and_then(|template| template.container(Some(container)));
+        .and_then(|template| template.container(Some(container)))
+        .filter(|_| case.may_suggest());
     let near = nearest(
         variable,
         defined

@@ -10,8 +10,8 @@ pub static RULE: Rule = Rule {
     id: "invalid-pause-annotation",
     severity: Severity::Warning,
     summary: "A pause annotation has a value that KEDA cannot parse",
-    explanation: "KEDA takes any value that is not a boolean for `true`, so `paused: 'no'` pauses. If `paused- \
-        replicas` is not a whole number, KEDA removes the HPA and then fails, which leaves the \
+    explanation: "KEDA takes any value that is not a boolean for `true`, so `paused: 'no'` pauses. If \
+        `paused-replicas` is not a whole number, KEDA removes the HPA and then fails, which leaves the \
         workload as it is.",
     example: Example(
         "

@@ -37,13 +37,13 @@ pub static RULE: Rule = Rule {
 fn check(case: &Case, findings: &mut Vec<Finding>) {
     for found in faults::all(case) {
         if let Cause::Invalid(parameter, place, flaw) = found.fault.cause {
-            findings.push(invalid(found, parameter, place, flaw));
+            findings.push(invalid(case, found, parameter, place, flaw));
         }
     }
     findings.extend(faults::conditions(&RULE, case, Verdict::Invalid));
 }
 
-fn invalid(found: Found, parameter: &Parameter, place: Place, flaw: Flaw) -> Finding {
+fn invalid(case: &Case, found: Found, parameter: &Parameter, place: Place, flaw: Flaw) -> Finding {
     let written = found
         .trigger
         .spec
@@ -65,7 +65,7 @@ fn invalid(found: Found, parameter: &Parameter, place: Place, flaw: Flaw) -> Fin
         holder,
         shown.and_then(|text| likely_value(parameter, text.trim(), flaw)),
     ) {
-        (Some(holder), _) => format!("correct the value in {holder}"),
+        (Some(holder), _) => format!("correct the value in {}", case.title(&holder)),
         (None, Some(advice)) => advice,
         (None, None) => match parameter.default {
             Some(default) if !default.is_empty() => {
