@@ -34,7 +34,7 @@ spec:
         - name: scaleguard
           image: scaleguard:0.1.0
           imagePullPolicy: IfNotPresent
-          args: [serve]
+          args: [serve, --several-replicas]
           ports:
             - {name: webhook, containerPort: 9443}
             - {name: admin, containerPort: 8080}

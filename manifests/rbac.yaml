@@ -26,7 +26,7 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
-  # The rotator keeps the caBundle of this one configuration.
+  # scaleguard keeps the caBundle and the secret path of this one configuration.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]
     resourceNames: [scaleguard]
@@ -97,6 +97,7 @@ rules:
   - {apiGroups: [secrets.hashicorp.com], resources: [vaultstaticsecrets, vaultdynamicsecrets, vaultpkisecrets, hcpvaultsecretsapps], verbs: [get, list, watch]}
   - {apiGroups: [secrets.infisical.com], resources: [infisicalsecrets, infisicaldynamicsecrets, infisicalstaticsecrets], verbs: [get, list, watch]}
   - {apiGroups: [servicebus.azure.com], resources: [namespaces, namespacesauthorizationrules], verbs: [get, list, watch]}
+  - {apiGroups: [spv.no], resources: [azurekeyvaultsecrets], verbs: [get, list, watch]}
   - {apiGroups: [storage.azure.com], resources: [storageaccounts], verbs: [get, list, watch]}
   # A stored object that stays broken gets a Warning Event.
   - apiGroups: [""]

@@ -1,4 +1,4 @@
-# There is no caBundle here: scaleguard writes it, and a GitOps tool would undo that.
+# There is no caBundle and no path here: scaleguard writes them, and a GitOps tool would undo that.
 # Only KEDA's kinds are matched, so nothing that scaleguard needs to start ever passes through it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -14,7 +14,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 5
     clientConfig:
-      service: {name: scaleguard, namespace: scaleguard, path: /validate, port: 443}
+      service: {name: scaleguard, namespace: scaleguard,  port: 443}
     namespaceSelector:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, scaleguard]}
@@ -35,7 +35,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 5
     clientConfig:
-      service: {name: scaleguard, namespace: scaleguard, path: /validate, port: 443}
+      service: {name: scaleguard, namespace: scaleguard,  port: 443}
     namespaceSelector:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, scaleguard]}

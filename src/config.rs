@@ -126,7 +126,7 @@ struct WrittenRule {
     kinds: Option<Vec<String>>,
 }
 
-fn load(path: &Path) -> anyhow::Result<Config> {
+pub fn load(path: &Path) -> anyhow::Result<Config> {
     let text = yaml::TextFile::read(path)?.text;
     let documents: Result<Vec<_>, _> = yaml::values(&text).collect();
     let file = match &documents.map_err(|error| anyhow!("at {}: {error}", error.position(&text)))?[..]

@@ -17,7 +17,7 @@ patches:
           spec:
             containers:
               - name: scaleguard
-                args: [serve, --cert-dir=/etc/scaleguard/tls]
+                args: [serve, --several-replicas, --cert-dir=/etc/scaleguard/tls]
                 volumeMounts:
                   - {name: tls, mountPath: /etc/scaleguard/tls, readOnly: true}
             volumes:
@@ -30,11 +30,7 @@ patches:
         annotations:
           cert-manager.io/inject-ca-from: scaleguard/scaleguard-serving
 
-  # Without the rotator, scaleguard needs to write neither a Secret nor the caBundle.
-  - target: {kind: ClusterRole, name: scaleguard}
-    patch: |
-      - {op: test, path: /rules/4/resources/0, value: validatingwebhookconfigurations}
-      - {op: remove, path: /rules/4}
+  # Without the rotator, scaleguard writes no Secret.
   - target: {name: scaleguard-rotator}
     patch: |
       $patch: delete

@@ -56,11 +56,11 @@ webhook:
 # Use the node's network, where the API server cannot reach pod addresses. Needs a node for each replica.
 hostNetwork: false
 # The ports that the pod listens on. The Service's ports stay 443 and 8080.
-ports:
-  # A private GKE cluster lets 10250 through without a firewall rule.
-  webhook: 9443
-  # Probes and metrics.
-  admin: 8080
+ports: {}
+  # Default: 9443, or 9543 with hostNetwork. A private GKE cluster lets 10250 through without a firewall rule.
+  # webhook: 10250
+  # For probes and metrics. Default: 8080, or 9580 with hostNetwork.
+  # admin: 8080
 
 certificate:
   lifetime: 90d
@@ -75,7 +75,7 @@ certificate:
 clientCertificate:
   # A ConfigMap in the release's namespace, with the key ca.crt. Empty turns verification off.
   caConfigMap: ""
-  # The common or DNS names to accept. Empty accepts every certificate that the CA signed.
+  # The common or DNS names to accept. Required with caConfigMap.
   names: []
   # Refuse clients that are not verified, instead of only withholding hints from them.
   required: false

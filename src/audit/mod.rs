@@ -9,12 +9,11 @@ use crate::{
     cluster::Snapshot,
     config::Config,
     engine::{
-        installation::Presence,
         model::{Key, Object, Text},
         version::Version,
         world::World,
     },
-    report::{Diagnostic, Report, counted},
+    report::{Diagnostic, Report},
 };
 
 pub struct Request<'a> {
@@ -23,7 +22,8 @@ pub struct Request<'a> {
     pub selector: Option<&'a str>,
     /// Report only what this version would bring.
     pub upgrade_to: Option<Version>,
-    pub wants_uids: bool,
+    /// The report is to be stored. It then needs uids, and is not only for this user's eyes.
+    pub is_for_cluster: bool,
 }
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub async fn run(
     let snapshot = Snapshot::take(client.clone(), request.namespaces.clone(), engine).await?;
     let mut objects = snapshot.keda_objects()?;
     let mut audit = Audit::default();
-    if request.selector.is_some() || request.wants_uids {
+    if request.selector.is_some() || request.is_for_cluster {
         audit.uids = select(&client, &request.namespaces, request.selector).await?;
         objects.retain(|object| audit.uids.contains_key(&object.key));
     }
@@ -62,21 +62,22 @@ pub async fn run(
             None => engine.judge(object, world),
         };
         let keda = &judgement.resolved.keda;
-        let has_operator = matches!(
-            keda.presence,
-            Presence::Watching(_) | Presence::Elsewhere(_)
-        );
         let judged = Judged {
             key: object.key.clone(),
             version: keda.version,
-            version_is_known: engine.overrides.version.is_some()
-                || (has_operator && keda.version_is_certain),
+            version_is_known: keda.version_is_known,
         };
-        (judged, config.policy.grade(object, judgement.findings))
+        let silenced = config.policy.count_silenced(object, &judgement.findings);
+        (
+            judged,
+            config.policy.grade(object, judgement.findings),
+            silenced,
+        )
     };
-    for (judged, findings) in snapshot.map(&objects, judge).await {
+    for (judged, findings, silenced) in snapshot.map(&objects, judge).await {
+        audit.report.silenced += silenced;
         for mut finding in findings {
-            finding.reveal(|_| true);
+            finding.reveal(|_| !request.is_for_cluster);
             audit
                 .report
                 .diagnostics
@@ -85,20 +86,11 @@ pub async fn run(
         audit.objects.push(judged);
     }
     audit.report.objects = objects.len();
+    let versions = audit
+        .objects
+        .iter()
+        .map(|own| (own.version, own.version_is_known));
+    let why = "you cannot read the version of KEDA's operator; give it with --keda-version";
+    audit.report.note_assumed(versions, why);
     Ok(audit)
-}
-
-impl Audit {
-    /// Says which version was taken for want of a known one.
-    pub fn assumption(&self) -> Option<String> {
-        let mut assumed = self
-            .objects
-            .iter()
-            .filter(|object| !object.version_is_known);
-        let version = assumed.next()?.version;
-        Some(format!(
-            "KEDA {version} was assumed for {}, since you cannot read the version of KEDA's operator; give it with --keda-version",
-            counted(1 + assumed.count(), "object")
-        ))
-    }
 }

@@ -52,6 +52,13 @@ async fn add(
     loop {
         let page = match api.list_metadata(&filter).await {
             Err(kube::Error::Api(status)) if status.code == 404 => return Ok(()),
+            // The first page's snapshot has expired, so the rest is listed in one piece.
+            Err(kube::Error::Api(status))
+                if status.code == 410 && filter.continue_token.is_some() =>
+            {
+                (filter.limit, filter.continue_token) = (None, None);
+                continue;
+            }
             Err(kube::Error::Api(status)) if status.code == 400 => {
                 bail!("the label selector is not valid: {}", status.message)
             }

@@ -15,9 +15,6 @@ use crate::{
     report::printable,
 };
 
-/// A shorter value of a Secret is hidden only where a message quotes it whole.
-const SHORTEST_IN_TEXT: usize = 6;
-
 impl UnitWorld<'_, '_> {
     pub fn redefinition(&self, manifest: &Manifest) -> Option<Finding> {
         let key = &manifest.object.key;
@@ -68,14 +65,8 @@ impl UnitWorld<'_, '_> {
                 "the kustomization beside this file does not list it, so it may be an old patch";
             finding = doubted(finding, Some(doubt.into()));
         }
-        for secret in self.unit.secrets.iter().filter(|secret| !secret.is_empty()) {
-            for text in [&mut finding.message, &mut finding.help] {
-                *text = text.replace(&quoted(secret).to_string(), "\"…\"");
-                if secret.len() >= SHORTEST_IN_TEXT {
-                    *text = text.replace(secret, "…");
-                }
-            }
-        }
+        finding.message = self.unit.secrets.hide_in_finding(&finding.message);
+        finding.help = self.unit.secrets.hide_in_finding(&finding.help);
         finding
     }
 

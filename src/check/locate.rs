@@ -6,11 +6,9 @@ use super::Checked;
 use crate::{
     engine::{finding::Finding, rules::manifest::WRONG_TYPE},
     manifests::{Excerptable, Fault, Layers, Manifest, Place, Purpose, Repository, Unit},
-    report::{
-        Diagnostic, Location,
-        redact::{Mask, unparsed_excerpt},
-    },
-    yaml::TextFile,
+    redact::{Mask, is_secret, unparsed_excerpt},
+    report::{Diagnostic, Location},
+    yaml::{self, TextFile},
 };
 
 /// The place that a person must edit.
@@ -103,20 +101,23 @@ pub fn diagnostics(
             Excerptable::Line => unparsed_excerpt(span.of(&file.text), 0),
             Excerptable::Nothing => None,
         };
-        let mut location = Location::new(
-            file,
-            span.start(),
-            excerpt.filter(|_| unit.secrets.is_empty()),
-        );
+        // A HelmRelease's values may be written in a Secret.
+        let is_in_secret = || {
+            yaml::split(&file.text)
+                .any(|document| document.contains(*span) && is_secret(document.of(&file.text)))
+        };
+        let excerpt = excerpt.filter(|_| !unit.is_rendered() || !is_in_secret());
+        let mut location = Location::new(file, span.start(), excerpt);
         if let Some(source) = source.filter(|_| template.is_none()) {
             // Without the template, the line is that of the object as it was printed.
             location.position.line += 1;
             location.position.line -= origin.position().line.min(location.position.line - 1);
-            location.file = source.into();
+            (location.file, location.in_repository) = (source.into(), source.into());
         }
         let mut diagnostic = Diagnostic::at(Some(key.clone()), finding.clone(), Some(location));
         diagnostic.is_fixable &= source.is_none() && matches!(excerptable, Excerptable::Within(_));
         diagnostic.units.push(unit.name.clone());
+        diagnostic.clusters.extend(unit.cluster.name.clone());
         diagnostic.is_in_unit = !unit.is_loose();
         if unit.is_rendered() {
             // Overlays give one object many names and namespaces.
@@ -148,6 +149,7 @@ pub fn of_fault(unit: &Unit, fault: &Fault, finding: Finding) -> Diagnostic {
     };
     let mut diagnostic = Diagnostic::at(None, finding, Some(location));
     diagnostic.units.push(unit.name.clone());
+    diagnostic.clusters.extend(unit.cluster.name.clone());
     diagnostic.is_in_unit = !unit.is_loose();
     diagnostic
 }

@@ -53,6 +53,8 @@ pub struct Checked<'a> {
     /// Otherwise the newest was assumed.
     pub is_version_known: bool,
     pub findings: Vec<(Finding, Place)>,
+    /// How many more an annotation or an exception hides.
+    pub silenced: usize,
 }
 
 /// What the engine says of an object, and the KEDA that serves it.
@@ -196,13 +198,16 @@ impl<'a> Check<'a> {
         manifest: &'u Manifest,
         (mut judged, keda): Judged,
     ) -> Checked<'u> {
+        let (policy, object) = (&self.config.policy, &manifest.object);
         let grade = |findings: Vec<Finding>| {
             let qualified = findings
                 .into_iter()
                 .map(|finding| world.qualify(manifest, finding));
-            self.config
-                .policy
-                .grade_manifest(&manifest.object, qualified.collect())
+            // Complete files leave nothing to be expected.
+            match self.complete {
+                true => policy.grade(object, qualified.collect()),
+                false => policy.grade_manifest(object, qualified.collect()),
+            }
         };
         let mut of_text = manifest.conformed.findings_under(&keda);
         if let Some(version) = self.upgrade_to {
@@ -218,6 +223,7 @@ impl<'a> Check<'a> {
             of_text.extend(world.redefinition(manifest));
         }
         judged.retain(|_| manifest.is_judged());
+        let silenced = policy.count_silenced(object, of_text.iter().chain(&judged));
         let findings = join(grade(of_text), grade(judged), &manifest.conformed);
         let findings = findings
             .into_iter()
@@ -226,8 +232,8 @@ impl<'a> Check<'a> {
             unit: world.unit,
             manifest,
             version: keda.version,
-            is_version_known: keda.version_is_certain
-                && (keda.operator().is_some() || world.scope.engine.overrides.version.is_some()),
+            is_version_known: keda.version_is_known,
+            silenced,
             findings: findings.collect(),
         }
     }

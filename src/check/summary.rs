@@ -25,6 +25,10 @@ pub fn report(units: &Units, mut checked: Vec<Checked>, config: &Config) -> Repo
     let repository = units.repository;
     checked.retain(|checked| checked.manifest.is_asked);
     let mut report = coverage(units, &checked);
+    let versions = checked
+        .iter()
+        .map(|own| (own.version, own.is_version_known));
+    report.note_assumed(versions, "the files do not install KEDA; give its version with --keda-version, or `kedaVersions` in .scaleguard.yaml");
     checked.retain(|checked| !checked.findings.is_empty());
 
     let nameless = Object::bare(Key::new(Kind::in_group("", ""), "", ""));
@@ -94,6 +98,7 @@ fn merge(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
             {
                 diagnostic.units.retain(|unit| !first.units.contains(unit));
                 first.units.append(&mut diagnostic.units);
+                first.clusters.append(&mut diagnostic.clusters);
                 continue;
             }
             same.push(merged.len());
@@ -183,6 +188,7 @@ fn coverage(units: &Units, checked: &[Checked]) -> Report {
     }
     let mut report = Report {
         objects: checked.len(),
+        silenced: checked.iter().map(|own| own.silenced).sum(),
         is_of_files: true,
         ..Report::default()
     };

@@ -8,7 +8,8 @@ use crate::{
     config,
     engine::{exception, model::Text, version::Version},
     report::{
-        self, Format, policy_report, printable, summary, to_stderr, to_stdout, upgrade::Upgrade,
+        self, Format, Syntax, policy_report, printable, summary, to_stderr, to_stdout,
+        upgrade::Upgrade,
     },
 };
 
@@ -32,9 +33,8 @@ pub struct Args {
     /// In text, list every finding
     #[arg(short, long)]
     verbose: bool,
-    /// Exit with 1 on warnings too
-    #[arg(long)]
-    deny_warnings: bool,
+    #[command(flatten)]
+    gate: report::Gate,
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             namespaces,
             selector: args.selector.as_deref(),
             upgrade_to: args.upgrade_to,
-            wants_uids: args.output == Output::Policyreport,
+            is_for_cluster: args.output == Output::Policyreport,
         };
         audit::run(client, request, &config).await
     })?;
@@ -72,21 +72,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .upgrade_to
         .map(|to| Upgrade::new(present, to))
         .transpose()?;
-    let assumption = audit.assumption();
+
     let Audit {
         mut report,
         objects,
         uids,
     } = audit;
-    report.notes.extend(assumption);
+
     report
         .notes
         .extend(exception::expired(&config.policy.exceptions));
 
-    let options = |output| report::Options {
-        output,
-        deny_warnings: args.deny_warnings,
-    };
     let format = match args.output {
         Output::Text => Format::Text,
         Output::Json => Format::Json,
@@ -98,18 +94,22 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let objects = objects
                 .iter()
                 .filter_map(|own| Some((&own.key, uids.get(&own.key)?.as_str())));
-            to_stdout(|out| policy_report::write(out, &report, &Vec::from_iter(objects)))?;
+            to_stdout(Syntax::Json, |out| {
+                policy_report::write(out, &report, &Vec::from_iter(objects))
+            })?;
             for note in &report.notes {
                 to_stderr(format_args!("note: {}", printable(note)));
             }
             to_stderr(&report);
-            return Ok(options(Format::Json).exit_code(&report));
+            return Ok(args.gate.exit_code(&report));
         }
     };
-    Ok(
-        options(format).print_with(report, |out, report| match upgrade {
-            Some(upgrade) => upgrade.in_full(args.verbose).write(out, report),
-            None => summary::write(out, report, args.verbose),
-        })?,
-    )
+    let options = report::Options {
+        output: format,
+        gate: args.gate,
+    };
+    Ok(options.print_with(report, |out, report| match upgrade {
+        Some(upgrade) => upgrade.in_full(args.verbose).write(out, report),
+        None => summary::write(out, report, args.verbose),
+    })?)
 }

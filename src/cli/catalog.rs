@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use crate::{
     engine::{catalog::Schema, version::Version},
-    report::to_stdout,
+    report::{Syntax, to_stdout},
 };
 
 #[derive(clap::Subcommand)]
@@ -31,7 +31,7 @@ pub fn run(
     let schema: Schema = serde_json::from_slice(&text)
         .with_context(|| format!("{} is not KEDA's scalers-schema.json", path.display()))?;
     let differences = schema.differences(keda_version);
-    to_stdout(|out| {
+    to_stdout(Syntax::Verbatim, |out| {
         differences
             .iter()
             .try_for_each(|line| writeln!(out, "{line}"))

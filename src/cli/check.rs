@@ -9,7 +9,7 @@ use crate::{
     check::{self, Check},
     cluster::Connection,
     config::{self, Config},
-    engine::{exception::expired, version::Version, wording::listed},
+    engine::{exception::expired, version::Version, wording::listed, world::Doubt},
     manifests::{Rendering, Repository, config_file},
     report::{self, Baseline, UnitState, counted, printable, to_stderr, upgrade::Upgrade},
 };
@@ -111,7 +111,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     // Freeing every object, on one thread, would take a tenth of the whole run.
     std::mem::forget(units);
+    let has_panicked = report
+        .diagnostics
+        .iter()
+        .any(|found| found.unchecked_for == Some(Doubt::Panicked));
     let gap = match report.count(UnitState::Unchecked) {
+        0 if has_panicked => Some("scaleguard failed on an object".into()),
         0 => (report.objects == 0).then(|| "no KEDA object was seen".to_owned()),
         count => Some(format!("{} could not be rendered", counted(count, "unit"))),
     };

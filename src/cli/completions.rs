@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::report::to_stdout;
+use crate::report::{Syntax, to_stdout};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +21,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "scaleguard",
         &mut script,
     );
-    to_stdout(|out| out.write_all(&script))?;
+    to_stdout(Syntax::Verbatim, |out| out.write_all(&script))?;
     Ok(ExitCode::SUCCESS)
 }

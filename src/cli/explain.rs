@@ -11,7 +11,7 @@ use crate::{
         version::Version,
         wording::{nearest, quoted},
     },
-    report::{manual, to_stdout},
+    report::{Syntax, manual, to_stdout},
 };
 
 #[derive(clap::Args)]
@@ -44,6 +44,6 @@ pub fn run(Args { topic, config }: Args) -> anyhow::Result<ExitCode> {
             ),
         }
     };
-    to_stdout(|out| out.write_all(text.as_bytes()))?;
+    to_stdout(Syntax::Verbatim, |out| out.write_all(text.as_bytes()))?;
     Ok(ExitCode::SUCCESS)
 }

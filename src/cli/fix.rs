@@ -8,10 +8,10 @@ use super::check::open;
 use crate::{
     check::Check,
     config,
-    engine::{finding::Severity, wording::listed},
+    engine::{catalog::OLDEST_COVERED, finding::Severity, version::Version, wording::listed},
     fix::{self, Fixed},
     manifests::{Rendering, Repository},
-    report::{Diagnostic, HASH, Report, counted, printable, to_stderr, to_stdout, to_stdout_with},
+    report::{Diagnostic, Report, Syntax, counted, printable, to_stderr, to_stdout},
 };
 
 #[derive(clap::Args)]
@@ -52,13 +52,13 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     for (file, text) in &fixed.files {
         changed += usize::from(text.is_some());
         match (&file.path, text) {
-            (_, Some(text)) if args.diff => {
-                to_stdout_with(HASH, |out| fix::diff(out, &file.name, &file.text, text))?
-            }
+            (_, Some(text)) if args.diff => to_stdout(Syntax::Text, |out| {
+                fix::diff(out, &file.name, &file.text, text)
+            })?,
             _ if args.diff => {}
-            (None, _) => {
-                to_stdout(|out| out.write_all(&file.encode(text.as_ref().unwrap_or(&file.text))))?
-            }
+            (None, _) => to_stdout(Syntax::Verbatim, |out| {
+                out.write_all(&file.encode(text.as_ref().unwrap_or(&file.text)))
+            })?,
             (Some(path), Some(text)) => {
                 if let Err(error) = file.overwrite(path, text).context(file.name.clone()) {
                     to_stderr(printable(&format!("error: cannot write {error:#}")));
@@ -73,6 +73,18 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         "{unwritten} of {} could not be fixed",
         counted(changed, "file")
     );
+    if !fixed.is_version_known
+        && fixed
+            .remaining
+            .diagnostics
+            .iter()
+            .any(|found| found.object.is_some() && found.severity == Severity::Error)
+    {
+        to_stderr(format_args!(
+            "note: KEDA's version is not known, so only edits that {OLDEST_COVERED} to {} all accept are made; give it with --keda-version",
+            Version::NEWEST
+        ));
+    }
     let is_unfinished = note_what_was_left(&fixed);
     to_stderr(summary(args.diff, fixed.count, changed, &fixed.remaining));
     Ok(ExitCode::from(u8::from(
@@ -96,7 +108,9 @@ fn print_patch(repository: &Repository, check: Check) -> anyhow::Result<ExitCode
         .into_iter()
         .flat_map(|(_, operations)| operations)
         .collect();
-    to_stdout(|out| writeln!(out, "{}", serde_json::to_string(&operations)?))?;
+    to_stdout(Syntax::Json, |out| {
+        writeln!(out, "{}", serde_json::to_string(&operations)?)
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -15,7 +15,11 @@ use std::{env, path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::report::{printable, to_stderr};
+use crate::{
+    engine::limits::contained,
+    panics,
+    report::{printable, to_stderr},
+};
 
 /// The exit code of a command that could not do its job.
 const FAILED: u8 = 2;
@@ -55,7 +59,21 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match parse().command {
+    let command = parse().command;
+    panics::report_with(|place| {
+        to_stderr(format_args!(
+            "error: scaleguard panicked at {place}, which is a bug"
+        ))
+    });
+    let outcome = contained(|| run(command)).unwrap_or(Ok(ExitCode::from(FAILED)));
+    outcome.unwrap_or_else(|error| {
+        to_stderr(format_args!("error: {}", printable(&format!("{error:#}"))));
+        ExitCode::from(FAILED)
+    })
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
         Command::Serve(args) => serve::run(*args),
         Command::Check(args) => check::run(args),
         Command::Audit(args) => audit::run(args),
@@ -66,11 +84,7 @@ pub fn main() -> ExitCode {
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Catalog(command) => catalog::run(command),
-    };
-    outcome.unwrap_or_else(|error| {
-        to_stderr(format_args!("error: {}", printable(&format!("{error:#}"))));
-        ExitCode::from(FAILED)
-    })
+    }
 }
 
 /// As a kubectl plugin, the usage names the command as it was typed.

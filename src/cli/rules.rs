@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use crate::{
     config,
-    report::{severity_name, to_stdout},
+    report::{Syntax, severity_name, to_stdout},
 };
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .map(|rule| rule.id.len())
         .max()
         .unwrap_or_default();
-    to_stdout(|out| {
+    to_stdout(Syntax::Verbatim, |out| {
         for rule in engine.rules() {
             writeln!(
                 out,

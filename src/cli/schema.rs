@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use crate::{
     engine::{model::Kind, version::Version},
-    report::to_stdout,
+    report::{Syntax, to_stdout},
     schema,
 };
 
@@ -38,6 +38,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Choice::TriggerAuthentication => Kind::TriggerAuthentication,
         Choice::ClusterTriggerAuthentication => Kind::ClusterTriggerAuthentication,
     };
-    to_stdout(|out| writeln!(out, "{}", schema::of(&kind, args.keda_version)))?;
+    to_stdout(Syntax::Json, |out| {
+        writeln!(out, "{}", schema::of(&kind, args.keda_version))
+    })?;
     Ok(ExitCode::SUCCESS)
 }

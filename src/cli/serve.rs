@@ -12,8 +12,9 @@ use crate::{
     duration::parse_duration,
     engine::{catalog, model::Text},
     monitor::Monitor,
+    panics,
     rotator::{self, Rotator},
-    server::{self, CertificateSlot, Server},
+    server::{self, CertificateSlot, Gate, Server},
     tasks::Tasks,
     webhook,
 };
@@ -77,6 +78,7 @@ enum LogFormat {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     start_logging(args.log_format, args.log_level);
+    panics::report_with(|place| tracing::error!(place, "panicked"));
     // A thread for each core of a large node would only cost memory. Two keep probes answered
     // while one is busy.
     let workers = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));
@@ -95,10 +97,15 @@ async fn serve(args: Args) -> anyhow::Result<()> {
         .await
         .context("cannot find a cluster")?;
     let (mut metrics, tasks) = (Registry::with_prefix("scaleguard"), Tasks::default());
+    let help = "Panics, each of which is a bug that left something unchecked";
+    metrics.register("panics", help, panics::COUNT.clone());
     let certificate = CertificateSlot::new(&mut metrics);
     let server = Server::bind(args.server, certificate.clone(), &tasks).await?;
     let config = Arc::new(args.config.load()?);
 
+    let gate = Arc::new(Gate::default());
+    let keep_path = rotator::keep_path(client.clone(), gate.clone(), args.cert_dir.is_some());
+    tasks.spawn("the secret path", keep_path);
     if let Some(folder) = args.cert_dir {
         let reload = server::serve_files(folder, certificate);
         tasks.spawn("reloading the certificate", reload);
@@ -117,12 +124,18 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     let cluster = Cluster::watch(client, reader, scope, access, &tasks, &mut metrics);
     let monitor = Monitor::new(&cluster, &config, args.grace_period, &mut metrics);
     tasks.spawn("the monitor", monitor.run());
-    let routes = webhook::router(args.webhook, cluster.clone(), config, &mut metrics);
+    let routes = webhook::router(
+        args.webhook,
+        cluster.clone(),
+        config,
+        gate.clone(),
+        &mut metrics,
+    );
     // While the caches fill, and not within the first requests' time for lookups.
     catalog::scalers();
 
     tokio::select! {
-        () = server.run(routes, metrics, move || cluster.is_synced(), terminated) => Ok(()),
+        () = server.run(routes, metrics, move || cluster.is_synced() && gate.is_set(), terminated) => Ok(()),
         failure = tasks.failure() => Err(failure),
     }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use crate::{
     cluster::Connection,
     config,
-    report::to_stdout,
+    report::{Syntax, to_stdout},
     why::{self, Hold, Subject},
 };
 
@@ -39,9 +39,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let namespace = namespace.unwrap_or_else(|| client.default_namespace().into());
         why::explain(client, &args.subject, &namespace, &config).await
     })?;
-    to_stdout(|out| match args.output {
-        Format::Text => write!(out, "{diagnosis}"),
-        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&diagnosis)?),
-    })?;
+    match args.output {
+        Format::Text => to_stdout(Syntax::Text, |out| write!(out, "{diagnosis}")),
+        Format::Json => to_stdout(Syntax::Json, |out| {
+            writeln!(out, "{}", serde_json::to_string_pretty(&diagnosis)?)
+        }),
+    }?;
     Ok(ExitCode::from(u8::from(diagnosis.state != Hold::Healthy)))
 }

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use super::view::{Asked, View};
+use super::view::{Asked, Judge, View};
 use crate::engine::{
     finding::Finding,
     model::{Key, Kind, fingerprint},
@@ -26,11 +26,11 @@ pub trait Outcome {
 
 impl View {
     /// As [`Self::settle`], with all that the outcome's faults depend on read live.
-    pub async fn confirm<T: Outcome>(&mut self, judge: impl Fn(&Self) -> T) -> T {
+    pub async fn confirm<T: Outcome>(&mut self, judge: impl Judge<T>) -> T {
         loop {
-            let (outcome, cached) = self.noting_cached(&judge);
+            let (outcome, cached) = self.noting_cached(&judge).await;
             if self.is_settled() {
-                let mut doubted = self.evidence(&outcome, cached, &judge);
+                let mut doubted = self.evidence(identity(&outcome), cached, &judge).await;
                 let absent = outcome
                     .dependencies()
                     .filter(|key| self.is_cached_as_absent(key));
@@ -40,18 +40,19 @@ impl View {
                 }
                 doubted.into_iter().for_each(|one| self.distrust(one));
             }
+            drop(outcome);
             Box::pin(self.read_wanted()).await;
         }
     }
 
     /// Those of the cache's answers that the faults depend on.
-    fn evidence<T: Outcome>(
+    async fn evidence<T: Outcome>(
         &mut self,
-        outcome: &T,
+        faults: Option<u64>,
         cached: Vec<Asked>,
-        judge: impl Fn(&Self) -> T,
+        judge: &impl Judge<T>,
     ) -> Vec<Asked> {
-        if outcome.faults().next().is_none() {
+        if faults.is_none() {
             return Vec::new();
         }
         let mut seen = HashSet::new();
@@ -59,12 +60,12 @@ impl View {
         if cached.len() > MOST_HIDDEN {
             return cached;
         }
-        let (faults, mut hidden, mut evidence) = (identity(outcome), Vec::new(), Vec::new());
+        let (mut hidden, mut evidence) = (Vec::new(), Vec::new());
         for question in cached {
             // An unknown mode is taken to be the default one, so hiding it would prove nothing.
             let is_mode = matches!(&question, Asked::Object(key) if key.kind == Kind::Namespace);
             hidden.push(question);
-            if is_mode || identity(&self.hiding(&hidden, &judge)) != faults {
+            if is_mode || identity(&self.hiding(&hidden, judge).await) != faults {
                 evidence.extend(hidden.pop());
             }
         }
@@ -72,9 +73,12 @@ impl View {
     }
 }
 
-fn identity(outcome: &impl Outcome) -> u64 {
+/// `None` if it has no faults.
+fn identity(outcome: &impl Outcome) -> Option<u64> {
     let faults = outcome
         .faults()
         .map(|fault| (fault.rule.id, &fault.subject));
-    fingerprint(Vec::from_iter(faults))
+    Some(Vec::from_iter(faults))
+        .filter(|faults| !faults.is_empty())
+        .map(fingerprint)
 }

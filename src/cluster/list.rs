@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use http::StatusCode;
 use http_body_util::BodyExt;
 use kube::{
     api::{ListMeta, ListParams},
@@ -53,7 +54,16 @@ impl Api {
                 let object = resource.item(&self.reader, json);
                 listing.objects.extend(object.map(&share));
             };
-            let page = decode(self.send(request).await?.into_body(), add).await?;
+            let response = match self.send(request).await {
+                // The first page's snapshot has expired. As client-go does, list again in one piece.
+                Err(failure) if failure.is(StatusCode::GONE) && params.continue_token.is_some() => {
+                    (params.limit, params.continue_token) = (None, None);
+                    listing.objects.clear();
+                    continue;
+                }
+                response => response?,
+            };
+            let page = decode(response.into_body(), add).await?;
             listing.resource_version = page.resource_version.unwrap_or_default();
             params.continue_token = page.continue_.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {

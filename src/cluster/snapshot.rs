@@ -26,7 +26,8 @@ use crate::engine::{
 };
 
 const BUDGET: Budget = Budget {
-    time: Duration::from_secs(300),
+    time: Duration::from_secs(600),
+    time_for_reads: Duration::from_secs(300),
     reads: 10_000,
 };
 const OBJECTS_AT_ONCE: usize = 8;
@@ -160,7 +161,7 @@ impl Snapshot {
     /// Runs `judge` until it has had an answer to each of its lookups.
     pub async fn judge<T>(&self, judge: impl Fn(&dyn World) -> T) -> T {
         let mut view = View::new(&self.cluster, BUDGET);
-        view.settle(|view| judge(view)).await
+        view.settle(|view: &View| judge(view)).await
     }
 
     pub async fn map<T>(

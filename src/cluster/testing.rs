@@ -85,7 +85,14 @@ impl FakeCluster {
 impl FakeCluster {
     pub fn view(&self) -> super::View {
         let time = std::time::Duration::from_secs(60);
-        super::View::new(&self.cluster, super::Budget { time, reads: 128 })
+        super::View::new(
+            &self.cluster,
+            super::Budget {
+                time: time * 2,
+                time_for_reads: time,
+                reads: 128,
+            },
+        )
     }
 
     pub fn delete(&self, kind: &str, name: &str) {

@@ -114,8 +114,15 @@ async fn a_read_that_fails_or_is_past_the_budget_is_unknown() {
         (0, 9, ["Unavailable"; 2]),
         (60, 1, ["found", "TooManyReads"]),
     ] {
-        let time = Duration::from_secs(seconds);
-        let mut view = View::new(&fake.cluster, Budget { time, reads });
+        let (time, time_for_reads) = (Duration::from_secs(90), Duration::from_secs(seconds));
+        let mut view = View::new(
+            &fake.cluster,
+            Budget {
+                time,
+                time_for_reads,
+                reads,
+            },
+        );
         assert_eq!(view.settle(get).await, expected);
     }
 }

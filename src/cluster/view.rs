@@ -18,24 +18,46 @@ use super::{
     cache::{Collection, State},
     live::{Answer, Query},
 };
-use crate::engine::{
-    model::{Key, Kind, Object, Relation, TargetRef, Text},
-    world::{self, Doubt, Lookup, Related, World},
+use crate::{
+    engine::{
+        model::{Key, Kind, Object, Relation, TargetRef, Text},
+        world::{self, Doubt, Lookup, Related, World},
+    },
+    slow_lane,
 };
 
 /// A kind with no more objects than this is listed in all namespaces, since requests can share that.
 const FEW_OBJECTS: usize = 20;
 
-/// What one judgement may spend on live reads.
+/// How long one run of the rules may keep a thread that other requests share. Most take 20 µs.
+const TIME_SLICE: Duration = Duration::from_millis(10);
+/// A busy machine can make any one run late. After this many, the object is the cause.
+const MOST_OVERRUNS: usize = 2;
+
+/// What one judgement may spend.
 #[derive(Clone, Copy)]
 pub struct Budget {
+    /// In all.
     pub time: Duration,
+    /// On live reads, which must leave the rules time to judge with what has been read.
+    pub time_for_reads: Duration,
     pub reads: usize,
 }
 
+/// Runs the rules, as often as it takes.
+pub trait Judge<T>: Fn(&View) -> T {}
+
+impl<T, F: Fn(&View) -> T> Judge<T> for F {}
+
 pub struct View {
     cluster: Arc<Cluster>,
+    /// For reads.
     deadline: Instant,
+    /// For everything.
+    end: Instant,
+    /// When the present run of the rules is to stop.
+    stop: Instant,
+    overruns: usize,
     reads_left: usize,
     answers: HashMap<Query, Answer>,
     wanted: RefCell<Vec<Query>>,
@@ -63,9 +85,14 @@ enum Route {
 
 impl View {
     pub fn new(cluster: &Arc<Cluster>, budget: Budget) -> Self {
+        let now = Instant::now();
+        let (deadline, end) = (now + budget.time_for_reads, now + budget.time);
         Self {
             cluster: cluster.clone(),
-            deadline: Instant::now() + budget.time,
+            deadline,
+            end,
+            stop: end,
+            overruns: 0,
             reads_left: budget.reads,
             answers: HashMap::new(),
             wanted: RefCell::default(),
@@ -76,33 +103,61 @@ impl View {
     }
 
     /// Runs `judge` until none of its lookups is waiting for a read.
-    pub async fn settle<T>(&mut self, judge: impl Fn(&Self) -> T) -> T {
+    pub async fn settle<T>(&mut self, judge: impl Judge<T>) -> T {
         loop {
-            let outcome = judge(self);
+            let outcome = self.run(&judge).await;
             if self.is_settled() {
                 return outcome;
             }
+            drop(outcome);
             Box::pin(self.read_wanted()).await;
         }
     }
 
     /// Runs `judge` once, with no reads. What would need one is unknown.
-    pub fn peek<T>(&mut self, judge: impl Fn(&Self) -> T) -> T {
-        self.hiding(&[], judge)
+    pub async fn peek<T>(&mut self, judge: impl Judge<T>) -> T {
+        self.hiding(&[], &judge).await
     }
 
-    pub(super) fn hiding<T>(&mut self, hidden: &[Asked], judge: impl Fn(&Self) -> T) -> T {
+    pub(super) async fn hiding<T>(&mut self, hidden: &[Asked], judge: &impl Judge<T>) -> T {
         self.hidden = hidden.into();
-        let outcome = judge(self);
+        let outcome = self.run(judge).await;
         self.hidden.clear();
         self.wanted.get_mut().clear();
         outcome
     }
 
     /// Runs `judge` once, and gives the questions that the cache answered too.
-    pub(super) fn noting_cached<T>(&mut self, judge: impl Fn(&Self) -> T) -> (T, Vec<Asked>) {
+    pub(super) async fn noting_cached<T>(&mut self, judge: &impl Judge<T>) -> (T, Vec<Asked>) {
         *self.cached.get_mut() = Some(Vec::new());
-        (judge(self), self.cached.take().unwrap_or_default())
+        (
+            self.run(judge).await,
+            self.cached.take().unwrap_or_default(),
+        )
+    }
+
+    /// Runs `judge` on this thread if that is quick, and otherwise again in the slow lane.
+    async fn run<T>(&mut self, judge: &impl Judge<T>) -> T {
+        if slow_lane::is_open() && self.overruns < MOST_OVERRUNS {
+            let started = Instant::now();
+            self.stop = self.end.min(started + TIME_SLICE);
+            let outcome = judge(self);
+            let (is_whole, took) = (!self.is_overdue(), started.elapsed());
+            self.stop = self.end;
+            if is_whole && took < TIME_SLICE / 10 {
+                return outcome;
+            }
+            self.overruns += usize::from(!is_whole);
+            let outcome = is_whole.then_some(outcome);
+            tokio::task::yield_now().await;
+            if let Some(outcome) = outcome {
+                return outcome;
+            }
+        }
+        let this = &mut *self;
+        let outcome = Box::pin(slow_lane::run(this.end, move || judge(this))).await;
+        // The time is up, so the rules say just that.
+        outcome.unwrap_or_else(|| judge(self))
     }
 
     /// Has the question answered live from now on, and notes the reads for that.
@@ -141,19 +196,13 @@ impl View {
     pub(super) async fn read_wanted(&mut self) {
         let mut reads = Vec::new();
         for query in self.wanted.take() {
-            if self.answers.contains_key(&query) {
-                continue;
-            }
-            let mut doubt = Doubt::Unavailable;
-            if self.reads_left == 0 {
-                doubt = Doubt::TooManyReads;
-            } else if Instant::now() < self.deadline {
-                self.reads_left -= 1;
+            self.reads_left -= 1;
+            if Instant::now() < self.deadline {
                 let answer = timeout_at(self.deadline, self.cluster.ask(&query));
                 let query = query.clone();
                 reads.push(async { Some((query, answer.await.ok()?)) });
             }
-            self.answers.insert(query, Err(doubt));
+            self.answers.insert(query, Err(Doubt::Unavailable));
         }
         let answers = join_all(reads).await;
         self.answers.extend(answers.into_iter().flatten());
@@ -174,7 +223,13 @@ impl View {
     /// The live answer, which is asked for if there is none yet.
     fn live(&self, query: Query) -> Answer {
         self.answers.get(&query).cloned().unwrap_or_else(|| {
-            self.wanted.borrow_mut().push(query);
+            let mut wanted = self.wanted.borrow_mut();
+            if !wanted.contains(&query) {
+                if wanted.len() == self.reads_left {
+                    return Err(Doubt::TooManyReads);
+                }
+                wanted.push(query);
+            }
             Err(Doubt::Unavailable)
         })
     }
@@ -323,6 +378,10 @@ impl World for View {
                 doubt: Some(Doubt::Unavailable),
             },
         }
+    }
+
+    fn is_overdue(&self) -> bool {
+        Instant::now() >= self.stop
     }
 
     fn neighbours(&self, key: &Key) -> Vec<Text> {

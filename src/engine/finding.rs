@@ -4,9 +4,12 @@ use std::fmt::Display;
 
 pub use super::rule::Severity;
 use super::{
-    model::{FieldPath, Key, Kind, Text},
+    model::{FieldPath, Key, Kind, Text, fingerprint},
     rule::{Impact, Rule},
+    world::Doubt,
 };
+
+const LONGEST_SUBJECT: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -26,6 +29,8 @@ pub struct Finding {
     pub depends_on: Option<Key>,
     /// It depends on a guess, so no configuration can make it an error.
     pub doubtful: bool,
+    /// Why something is unchecked, if that is what it says.
+    pub unchecked_for: Option<Doubt>,
     /// More help, for those who may see the names in it.
     pub hints: Vec<Hint>,
     /// The one right answer, if there is one and it cannot change how the workload scales.
@@ -78,6 +83,7 @@ impl Rule {
             subject: String::new(),
             depends_on: None,
             doubtful: false,
+            unchecked_for: None,
             hints: Vec::new(),
             edits: Vec::new(),
         }
@@ -87,6 +93,10 @@ impl Rule {
 impl Finding {
     pub fn about(mut self, subject: impl Display) -> Self {
         self.subject = subject.to_string();
+        // Many findings may be about one long name.
+        if self.subject.len() > LONGEST_SUBJECT {
+            self.subject = fingerprint(&self.subject).to_string();
+        }
         self
     }
 

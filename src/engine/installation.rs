@@ -5,12 +5,15 @@ use std::sync::Arc;
 use globset::GlobSet;
 
 use super::{
+    catalog::OLDEST_COVERED,
     model::{Object, Operator, Relation, Setting, Text},
     version::Version,
     world::{Doubt, World},
 };
 
 const DEFAULT_NAMESPACE: &str = "keda";
+/// Where KEDA's chart, AKS's add-on and OpenShift's operator install it.
+const USUAL_NAMESPACES: [&str; 3] = [DEFAULT_NAMESPACE, "kube-system", "openshift-keda"];
 
 /// What the user says about KEDA, which wins over what its operator shows.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +39,8 @@ pub struct Installation {
     pub version: Version,
     /// If not, a finding that depends on the version only warns.
     pub version_is_certain: bool,
+    /// The user or an operator gave it. Otherwise it is the newest, for want of a word on it.
+    pub version_is_known: bool,
     /// Where a ClusterTriggerAuthentication's Secrets are.
     pub namespace: Text,
     pub namespace_is_certain: bool,
@@ -69,7 +74,10 @@ impl Installation {
             overrides.namespace.as_ref() == Some(&object.key.namespace)
         });
         let watching = narrow(&mut operators, |(_, operator)| watches(operator, namespace));
-        operators.sort_by_key(|(object, _)| object.key.namespace != DEFAULT_NAMESPACE);
+        // Anyone who may create a Deployment can name it `keda-operator`, but not in these.
+        narrow(&mut operators, |(object, _)| {
+            USUAL_NAMESPACES.contains(&&*object.key.namespace)
+        });
 
         // Files seldom hold the operator; then the defaults are what the user expects.
         let in_sight = related.doubt.is_none_or(Doubt::is_unseen);
@@ -86,13 +94,16 @@ impl Installation {
                 });
         let default_home = overrides.keda_namespace();
 
+        let version_is_certain = overrides.version.is_some()
+            || (in_sight && agreed(versions.clone(), Version::NEWEST).is_some());
         Self {
             version: overrides
                 .version
                 .or(versions.clone().flatten().next())
                 .unwrap_or(Version::NEWEST),
-            version_is_certain: overrides.version.is_some()
-                || (in_sight && agreed(versions, Version::NEWEST).is_some()),
+            version_is_certain,
+            version_is_known: version_is_certain
+                && (overrides.version.is_some() || !operators.is_empty()),
             namespace: homes
                 .clone()
                 .flatten()
@@ -125,6 +136,16 @@ impl Installation {
         self.vendor_scalers
             .as_ref()
             .is_some_and(|globs| globs.is_match(name))
+    }
+
+    /// Whether `fix` may make an edit that the releases from `since` on accept. A guess never edits.
+    pub fn surely_has(&self, since: Version) -> bool {
+        let oldest = if self.version_is_known {
+            self.version
+        } else {
+            OLDEST_COVERED
+        };
+        self.version_is_certain && since <= oldest
     }
 
     /// Whether this KEDA is at least `version`; `None` if that cannot be told.

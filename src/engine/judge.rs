@@ -1,19 +1,20 @@
 //! The one way in: an object and a world give a judgement.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
 use super::{
-    custom::{self, CustomRule},
+    custom::CustomRule,
     finding::Finding,
-    installation::Overrides,
+    installation::{Installation, Overrides},
+    limits,
     model::{Object, Reader},
     resolve::{Case, Resolved},
     rule::Rule,
     rules,
-    unknowns::Recorder,
+    unknowns::{Question, Recorder},
     upgrade,
     version::Version,
-    world::World,
+    world::{Doubt, World},
 };
 
 /// The rules, and what the user has said about KEDA.
@@ -76,16 +77,52 @@ impl Engine {
 
     fn run_rules<'a>(&self, object: &'a Object, world: &dyn World) -> Judgement<'a> {
         let recorder = Recorder::new(world);
-        let resolved = Resolved::new(object, &recorder, &self.overrides);
-        let mut findings = Vec::new();
-        if object.key.kind.is_keda() {
-            let case = Case::new(&resolved, &recorder);
-            rules::checks().for_each(|check| check(&case, &mut findings));
-            rules::excuse_placeholders(object, &mut findings);
-            custom::check(&self.custom_rules, &case, &mut findings);
-            findings.extend(rules::report_unknowns(&resolved, recorder.into_unknowns()));
+        let keda = Installation::serving(&object.key.namespace, &recorder, &self.overrides);
+        let resolved = limits::contained(|| Resolved::new(object, keda.clone(), &recorder));
+        let mut findings = match &resolved {
+            Some(resolved) if object.key.kind.is_keda() => self.check(resolved, &recorder),
+            Some(_) => Vec::new(),
+            None => {
+                recorder.note(Doubt::Panicked, || Question::Skipped("this object"));
+                Vec::new()
+            }
+        };
+        let resolved = resolved.unwrap_or_else(|| Resolved::bare(object, keda));
+        if world.is_overdue() {
+            findings = vec![rules::unchecked_object(Doubt::OutOfTime)];
+        } else if object.key.kind.is_keda() {
+            let unknowns = rules::report_unknowns(&resolved, recorder.into_unknowns());
+            findings.extend(unknowns.take(limits::FINDINGS));
         }
         Judgement { resolved, findings }
+    }
+
+    fn check(&self, resolved: &Resolved, recorder: &Recorder) -> Vec<Finding> {
+        let (case, mut findings) = (Case::new(resolved, recorder), Vec::new());
+        let run = |rule: &Rule, findings: &mut Vec<Finding>, check: &dyn Fn(&mut Vec<Finding>)| {
+            let before = findings.len();
+            if !recorder.is_overdue() && limits::contained(|| check(findings)).is_none() {
+                findings.truncate(before);
+                recorder.note(Doubt::Panicked, || Question::Rule(rule.id));
+            }
+            if findings.len() > limits::FINDINGS {
+                findings.sort_by_key(|finding| Reverse(finding.severity));
+                findings.truncate(limits::FINDINGS);
+                recorder.note(Doubt::TooLarge, || {
+                    Question::Skipped("a part of the findings")
+                });
+            }
+        };
+        for (rule, check) in rules::checks() {
+            run(rule, &mut findings, &|findings| check(&case, findings));
+        }
+        rules::excuse_placeholders(resolved.object, &mut findings);
+        for custom in self.custom_rules.iter() {
+            run(custom.rule, &mut findings, &|findings| {
+                findings.extend(custom.check(&case))
+            });
+        }
+        findings
     }
 
     /// An error that a newer KEDA would not have depends on the operator: one deploy may bring both.

@@ -10,6 +10,7 @@ pub mod formula;
 pub mod index;
 pub mod installation;
 mod judge;
+pub mod limits;
 pub mod model;
 pub mod placeholder;
 pub mod policy;

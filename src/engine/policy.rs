@@ -73,6 +73,7 @@ pub enum Waiver {
     NotNew,
     Expected,
     DryRunDependency,
+    PossibleDryRunDependency,
     /// A deprecation in an object that a controller owns.
     Controlled,
     Flux,
@@ -118,6 +119,8 @@ pub struct Circumstances {
     pub before: Vec<Finding>,
     /// The triggers whose authentication exists only in the user's dry run.
     pub dry_run_triggers: Vec<usize>,
+    /// It is a dry run, and another replica may have got that of its authentication.
+    pub may_miss_dry_runs: bool,
 }
 
 pub struct Decision {
@@ -140,14 +143,31 @@ impl Policy {
 
     /// The same for an object that is about to be applied, which may say what else is coming.
     pub fn grade_manifest(&self, object: &Object, findings: Vec<Finding>) -> Vec<Finding> {
-        let lower = |finding: Finding| {
-            let expected = is_expected(object, &finding);
-            finding.warning_if(expected)
+        let lower = |finding: Finding| match finding.is_error() && is_expected(object, &finding) {
+            true => finding.warning_if(true).with_lead(format_args!(
+                "this only warns, since {} says that it is coming",
+                Mark::Expects.name()
+            )),
+            false => finding,
         };
         self.grade(object, findings)
             .into_iter()
             .map(lower)
             .collect()
+    }
+
+    /// How many of these an annotation or an exception hides.
+    pub fn count_silenced<'a>(
+        &self,
+        object: &Object,
+        findings: impl IntoIterator<Item = &'a Finding>,
+    ) -> usize {
+        let is_on = |finding: &&Finding| self.levels.get(finding.rule.id) != Some(&Level::Off);
+        findings
+            .into_iter()
+            .filter(is_on)
+            .filter_map(|finding| self.silencer(object, finding))
+            .count()
     }
 
     /// Whether the circumstances could matter to these findings.
@@ -227,11 +247,15 @@ impl Circumstances {
             .path
             .trigger()
             .is_some_and(|index| self.dry_run_triggers.contains(&index));
+        let awaits_authentication =
+            (finding.depends_on.as_ref()).is_some_and(|key| key.kind.is_authentication());
         let order_excuses = depends_on_others && self.mode != Mode::Strict;
         match self.caller {
             Caller::Restore => Some(Waiver::Restore),
             Caller::Rollback => Some(Waiver::Rollback),
-            Caller::PossibleRollback => Some(Waiver::PossibleRollback),
+            Caller::PossibleRollback if depends_on_others || self.mode != Mode::Strict => {
+                Some(Waiver::PossibleRollback)
+            }
             Caller::UnseenRelease if depends_on_others => Some(Waiver::UnseenRelease),
             Caller::Flux if order_excuses => Some(Waiver::Flux),
             Caller::ArgoCd if order_excuses => Some(Waiver::ArgoCd),
@@ -239,6 +263,9 @@ impl Circumstances {
             _ if is_out_of_reach(object, finding) => Some(Waiver::Controlled),
             _ if is_expected(object, finding) => Some(Waiver::Expected),
             _ if depends_on_others && behind_dry_run => Some(Waiver::DryRunDependency),
+            _ if order_excuses && self.may_miss_dry_runs && awaits_authentication => {
+                Some(Waiver::PossibleDryRunDependency)
+            }
             _ if self.mode == Mode::Warn => Some(Waiver::WarnMode),
             _ => None,
         }

@@ -26,6 +26,13 @@ pub enum Impact {
 }
 
 impl Impact {
+    pub const ALL: [Self; 4] = [
+        Self::Broken,
+        Self::Misbehaves,
+        Self::Deprecated,
+        Self::Advice,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Advice => "advice",

@@ -9,13 +9,21 @@ use super::{
     installation::Overrides,
     model::{Kind, Object, Reader},
     rules::Rule,
-    world::{Files, World},
+    world::{Doubt, Files, World},
 };
 
 pub fn judge(object: &Object, world: &dyn World, overrides: &Overrides) -> Vec<Finding> {
     let mut engine = Engine::default();
     engine.overrides.clone_from(overrides);
-    engine.judge(object, world).findings
+    judge_with(&engine, object, world)
+}
+
+/// Fails on a panic, which the engine would contain.
+pub fn judge_with(engine: &Engine, object: &Object, world: &dyn World) -> Vec<Finding> {
+    let findings = engine.judge(object, world).findings;
+    let is_panic = |finding: &Finding| finding.unchecked_for == Some(Doubt::Panicked);
+    assert!(!findings.iter().any(is_panic), "{findings:#?}");
+    findings
 }
 
 /// The objects of a YAML stream, in the namespace `default` unless they name another.

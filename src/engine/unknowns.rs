@@ -1,8 +1,13 @@
 //! Keeps each question that a world could not answer, so that no rule has to report it.
 
-use std::{cell::RefCell, collections::HashSet, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashSet,
+    sync::Arc,
+};
 
 use super::{
+    limits,
     model::{Body, Key, Kind, Object, Relation, TargetRef, Text},
     world::{Doubt, Lookup, Related, World},
 };
@@ -14,6 +19,8 @@ pub enum Question {
     Scalable(Kind),
     /// Something that was not looked into, in words.
     Skipped(&'static str),
+    /// A rule that did not finish, by its id.
+    Rule(&'static str),
 }
 
 impl Question {
@@ -26,15 +33,16 @@ impl Question {
                     Relation::Operators | Relation::PodsIn(_) | Relation::Defines(_)
                 )
             }
-            Self::Scalable(_) | Self::Skipped(_) => false,
+            Self::Scalable(_) | Self::Skipped(_) | Self::Rule(_) => false,
         }
     }
 }
 
-/// A world that remembers its unknown answers.
+/// A world that remembers its unknown answers, and gives no others past [`limits::REFERENCES`].
 pub struct Recorder<'a> {
     pub world: &'a dyn World,
     unknowns: RefCell<Vec<(Question, Doubt)>>,
+    references: Cell<usize>,
 }
 
 impl<'a> Recorder<'a> {
@@ -42,6 +50,7 @@ impl<'a> Recorder<'a> {
         Self {
             world,
             unknowns: RefCell::default(),
+            references: Cell::new(0),
         }
     }
 
@@ -50,6 +59,16 @@ impl<'a> Recorder<'a> {
         if !doubt.is_unseen() {
             self.unknowns.borrow_mut().push((question(), doubt));
         }
+    }
+
+    /// Counts the work that an answer brings, and says whether that is still within the limit.
+    pub fn affords<'o>(&self, objects: impl IntoIterator<Item = &'o Arc<Object>>) -> bool {
+        let entries: usize = objects
+            .into_iter()
+            .map(|object| references_in(object))
+            .sum();
+        self.references.update(|before| before + 1 + entries);
+        self.references.get() <= limits::REFERENCES
     }
 
     /// Each question once, in the order asked.
@@ -61,9 +80,40 @@ impl<'a> Recorder<'a> {
     }
 }
 
+/// How much there is to follow in an object, in lookups or their worth.
+fn references_in(object: &Object) -> usize {
+    const CONTAINER: usize = 50;
+    const KEYS_PER_LOOKUP: usize = 32;
+    match &object.body {
+        Body::Authentication(spec) => spec.bindings.len(),
+        Body::Workload(workload) => {
+            let pod = &workload.template;
+            let containers = pod.containers.iter().chain(&pod.sidecars);
+            containers
+                .map(|one| CONTAINER + one.env.len() + one.env_from.len())
+                .sum()
+        }
+        _ => {
+            let promises = object.promises.iter();
+            promises
+                .map(|one| 1 + one.contents.entries.len())
+                .sum::<usize>()
+                / KEYS_PER_LOOKUP
+        }
+    }
+}
+
 impl World for Recorder<'_> {
     fn get(&self, key: &Key) -> Lookup<Arc<Object>> {
+        if !self.affords([]) {
+            let question = || Question::Skipped("a part of the objects that it refers to");
+            self.note(Doubt::TooLarge, question);
+            return Lookup::Unknown(Doubt::TooLarge);
+        }
         let answer = match self.world.get(key) {
+            Lookup::Found(object) if object.body == Body::TooLarge || !self.affords([&object]) => {
+                Lookup::Unknown(Doubt::TooLarge)
+            }
             Lookup::Found(object) if object.body == Body::Unreadable => {
                 Lookup::Unknown(Doubt::Unreadable)
             }
@@ -97,5 +147,9 @@ impl World for Recorder<'_> {
 
     fn is_leaving(&self, object: &Object) -> bool {
         self.world.is_leaving(object)
+    }
+
+    fn is_overdue(&self) -> bool {
+        self.world.is_overdue()
     }
 }

@@ -2,15 +2,20 @@
 
 use std::fmt::{self, Display, Write};
 
-use super::credential;
+use super::{credential, limits};
 
 /// Kubernetes allows no longer name, so no name is ever cut.
 const LONGEST: usize = 253;
+/// A longer text is not searched for a credential, and so is not shown.
+const LONGEST_SHOWN: usize = 4096;
+/// How far apart the first and the last slip in a name may be.
+const WIDEST_SLIPS: usize = 48;
 
 /// Shows a user's text in quotes, on one line, with control characters escaped.
 pub fn quoted(text: &str) -> impl Display {
     fmt::from_fn(move |f| {
-        let text = if credential::is_in(text) { "…" } else { text };
+        let is_hidden = text.len() > LONGEST_SHOWN || credential::is_in(text);
+        let text = if is_hidden { "…" } else { text };
         let mut characters = text.chars();
         f.write_char('"')?;
         for character in characters.by_ref().take(LONGEST) {
@@ -60,6 +65,7 @@ pub fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T
         .into_iter()
         .filter(|candidate| candidate.as_ref() != name)
         .filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= tolerance)
+        .take(limits::CANDIDATES)
         .map(|candidate| {
             (
                 distance(&folded, &candidate.as_ref().to_ascii_lowercase()),
@@ -77,7 +83,11 @@ fn distance(a: &str, b: &str) -> usize {
     let start: usize = a.chars().zip(b.chars()).map_while(shared).sum();
     let (a, b) = (&a[start..], &b[start..]);
     let end: usize = a.chars().rev().zip(b.chars().rev()).map_while(shared).sum();
-    strsim::osa_distance(&a[..a.len() - end], &b[..b.len() - end])
+    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
+    match a.len().max(b.len()) {
+        ..=WIDEST_SLIPS => strsim::osa_distance(a, b),
+        _ => usize::MAX,
+    }
 }
 
 #[cfg(test)]

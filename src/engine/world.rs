@@ -36,6 +36,9 @@ pub enum Doubt {
     UnknownInstallation,
     TooLarge,
     Encrypted,
+    OutOfTime,
+    Panicked,
+    UnknownClient,
 }
 
 impl Doubt {
@@ -53,10 +56,13 @@ impl fmt::Display for Doubt {
             Self::Forbidden => "scaleguard may not read it",
             Self::Unavailable => "the API server gave no answer in time",
             Self::TooManyReads => "the limit on reads from the API server was reached",
-            Self::TooLarge => "the object has more of them than scaleguard follows",
+            Self::TooLarge => "that is more than scaleguard follows for one object",
             Self::Encrypted => {
                 "it does not exist, but an object whose names are encrypted may make it"
             }
+            Self::UnknownClient => "the request did not come by the path that the webhook configuration gives the API server",
+Self::OutOfTime => "scaleguard ran out of time",
+            Self::Panicked => "scaleguard failed on it, which is a bug in scaleguard",
             Self::Unreadable => "one of its fields has the wrong type",
             Self::UnknownInstallation => {
                 "the settings of KEDA's operator, which say where it looks, cannot be read"
@@ -86,6 +92,11 @@ pub trait World {
     /// Whether the deploy under way is about to delete this object.
     fn is_leaving(&self, object: &Object) -> bool {
         object.terminating
+    }
+
+    /// Whether to stop judging, since nobody waits for the result any longer.
+    fn is_overdue(&self) -> bool {
+        false
     }
 }
 
@@ -163,8 +174,27 @@ impl World for Overlay<'_> {
         defined_in(self.top, target).unwrap_or_else(|| self.base.is_scalable(target))
     }
 
+    /// An autoscaler is pruned if the objects on top come from its own deployer, and lack it.
     fn is_leaving(&self, object: &Object) -> bool {
+        let is_from_its_deployer = |relation: &Relation| {
+            let Relation::Scales(target) = relation else {
+                return false;
+            };
+            let stored = self
+                .top
+                .get(target)
+                .and_then(|_| self.base.get(target).found());
+            let mut applied = stored.into_iter().chain(self.top.related(relation));
+            applied.any(|other| other.deployer == object.deployer)
+        };
         self.base.is_leaving(object)
+            || (object.deployer.is_some()
+                && self.top.get(&object.key).is_none()
+                && object.relations().iter().any(is_from_its_deployer))
+    }
+
+    fn is_overdue(&self) -> bool {
+        self.base.is_overdue()
     }
 }
 

@@ -7,10 +7,8 @@ use similar::{Algorithm, DiffTag, udiff::UnifiedHunkHeader};
 use crate::{
     engine::model::Kind,
     manifests::{Identity, identify, objects},
-    report::{
-        printable,
-        redact::{Mask, hide},
-    },
+    redact::{Mask, hide_lines},
+    report::printable,
     yaml::{self, Span},
 };
 
@@ -34,7 +32,8 @@ pub fn diff(out: &mut dyn Write, name: &str, old: &str, new: &str) -> io::Result
                 } else {
                     "\n\\ No newline at end of file\n"
                 };
-                write!(out, "{sign}{line}{end}")?;
+                let (content, line_end) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
+                write!(out, "{sign}{}{line_end}{end}", printable(content))?;
             }
         }
     }
@@ -72,18 +71,14 @@ fn masked(text: &str) -> String {
     shown + &hide_between(Span::new(at..text.len()).of(text))
 }
 
-/// Spares the dash before an item of a List, and the comment after an object's last value.
+/// Spares the dash before an item of a List.
 fn hide_between(text: &str) -> String {
-    let line = |(index, line): (usize, &str)| {
-        let is_comment = index == 0 && line.trim_start().starts_with('#');
-        if is_comment || line.trim_matches([' ', '-', ',']).trim().is_empty() {
-            line.to_owned()
-        } else {
-            hide(line)
+    let line = |line: &str| match line.split_once('#') {
+        _ if line.trim_matches([' ', '-', ',']).trim().is_empty() => line.to_owned(),
+        Some((space, comment)) if space.trim().is_empty() => {
+            format!("{space}# {}", hide_lines(comment))
         }
+        _ => hide_lines(line),
     };
-    text.split_inclusive(['\r', '\n'])
-        .enumerate()
-        .map(line)
-        .collect()
+    text.split_inclusive(['\r', '\n']).map(line).collect()
 }

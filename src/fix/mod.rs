@@ -31,6 +31,7 @@ pub struct Fixed {
     /// Each file that the paths lead to, and its new text if that differs.
     pub files: Vec<(Arc<TextFile>, Option<String>)>,
     pub count: usize,
+    pub is_version_known: bool,
     /// The fixes that were not made: where, of which rule, and why.
     pub left: Vec<(Location, &'static str, String)>,
     /// What is still wrong.
@@ -53,7 +54,16 @@ pub fn fix(original: &Repository, check: Check) -> anyhow::Result<Fixed> {
             false => (repository.clone(), 0),
         };
         if made == 0 {
-            let asked = original.files.iter().filter(|path| original.is_asked(path));
+            // A kustomization may list a file that the walk leaves out.
+            let unwalked = repository
+                .edited
+                .keys()
+                .filter(|path| !original.files.contains(path));
+            let asked = original
+                .files
+                .iter()
+                .chain(unwalked)
+                .filter(|path| original.is_asked(path));
             let files = asked.filter_map(|path| {
                 Some((
                     original.read(path).ok()?,
@@ -70,6 +80,7 @@ pub fn fix(original: &Repository, check: Check) -> anyhow::Result<Fixed> {
             return Ok(Fixed {
                 files: files.collect(),
                 count,
+                is_version_known: checked.iter().all(|own| own.is_version_known),
                 left: left.collect(),
                 remaining: check::report(&units, checked, check.config),
             });

@@ -1,11 +1,15 @@
 //! What the targets in `fuzz/` run. Beyond its assertions, each shows that no input panics.
 
+mod engine;
+mod redact;
 mod seeds;
 mod webhook;
 
 use serde_json::{Value, value::to_raw_value};
 
 pub use self::{
+    engine::engine,
+    redact::redact,
     seeds::seed,
     webhook::{certificates, helm, review},
 };
@@ -15,9 +19,9 @@ use crate::{
     engine::{
         Engine, catalog,
         finding::Finding,
-        formula::{Problem, variables},
+        formula::{Formula, Problem},
         index::Index,
-        model::{Body, Object, Reader},
+        model::{Object, Reader},
         version::Version,
         world::Files,
     },
@@ -85,10 +89,18 @@ pub fn files(data: &[u8]) {
 /// Parentheses around a whole formula, which KEDA adds, change nothing.
 pub fn formula(data: &[u8]) {
     let formula = String::from_utf8_lossy(data);
-    if let Ok(names) = variables(&formula) {
-        match variables(&format!("({formula})")) {
+    let run = |text| {
+        let formula = Formula::parse(text)?;
+        let value = formula
+            .evaluate(&|_| Some(2.5))
+            .map(|value| value.map(f64::to_bits));
+        Ok((formula.check(), value, formula.variables))
+    };
+    let wrapped = format!("({formula})");
+    if let Ok(plain) = run(&formula) {
+        match run(&wrapped) {
             Err(Problem::Unsupported) => {}
-            wrapped => assert_eq!(wrapped, Ok(names)),
+            wrapped => assert_eq!(wrapped, Ok(plain)),
         }
     }
 }
@@ -110,10 +122,7 @@ pub fn objects(data: &[u8]) {
         let same = Reader::default()
             .parse(&object.key.kind, &*wire, "default")
             .unwrap();
-        // Only a manifest is tried against the patterns of makers.
-        if !matches!(object.body, Body::Promises(_)) {
-            assert_eq!((&same.key, &same.body), (&object.key, &object.body));
-        }
+        assert_eq!((&same.key, &same.body), (&object.key, &object.body));
         Some(object)
     };
     let objects: Vec<_> = manifests.iter().filter_map(read).collect();

@@ -13,7 +13,7 @@ use crate::{
     yaml,
 };
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+pub(super) const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Adds to the target's corpus, before libFuzzer reads it.
 pub fn seed(target: &str) {
@@ -31,10 +31,10 @@ pub fn seed(target: &str) {
                 ]
             })
             .collect(),
-        "objects" => examples
+        "objects" | "engine" => examples
             .flat_map(|text| {
                 let json = Value::from(documents(text)).to_string();
-                [12, 20].map(|minor| [&[minor], json.as_bytes()].concat())
+                [12, 20, 164].map(|minor| [&[minor], json.as_bytes()].concat())
             })
             .collect(),
         "review" => examples.flat_map(documents).filter_map(review).collect(),
@@ -44,6 +44,15 @@ pub fn seed(target: &str) {
                 let formula = object.pointer("/spec/advanced/scalingModifiers/formula")?;
                 Some(formula.as_str()?.into())
             })
+            .collect(),
+        "redact" => examples
+            .flat_map(|text| {
+                let ends = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
+                ends.into_iter()
+                    .step_by(4)
+                    .map(move |at| format!("{}\0{}", &text[..at], &text[at + 1..]).into())
+            })
+            .chain([r#"Get "http://a/b?c=d": parse "e" value {"token": 'f'}"#.into()])
             .collect(),
         "values" => catalog_values(),
         "certificates" => vec![certificate_secret()],

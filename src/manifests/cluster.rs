@@ -3,6 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use super::repository::Repository;
+use crate::redact;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cluster {
@@ -40,6 +41,8 @@ impl Cluster {
     }
 
     pub fn named(name: &str) -> Self {
+        // An address may have a login in it.
+        let name = &*redact::message(name);
         Self {
             group: name.into(),
             name: Some(name.into()),

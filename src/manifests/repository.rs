@@ -34,6 +34,8 @@ pub struct Repository {
     given: Vec<(PathBuf, PathBuf)>,
     named: HashSet<PathBuf>,
     working_folder: PathBuf,
+    /// The Git repository that the working folder is in.
+    working_root: Option<PathBuf>,
     /// The folders that were walked, outermost first.
     pub roots: BTreeSet<PathBuf>,
     /// What may be a manifest: first what the paths lead to, in their order.
@@ -71,12 +73,14 @@ pub fn config_file(paths: &[PathBuf]) -> Option<PathBuf> {
 
 impl Repository {
     pub fn open(paths: &[PathBuf], exclude: &[String], is_for_fix: bool) -> anyhow::Result<Self> {
+        let working_folder = env::current_dir()
+            .and_then(fs::canonicalize)
+            .unwrap_or_default();
         let mut repository = Self {
             given: Vec::new(),
             named: HashSet::new(),
-            working_folder: env::current_dir()
-                .and_then(fs::canonicalize)
-                .unwrap_or_default(),
+            working_root: git_root(&working_folder),
+            working_folder,
             roots: BTreeSet::new(),
             files: Vec::new(),
             sorted: BTreeSet::new(),
@@ -103,6 +107,15 @@ impl Repository {
                     true => TextFile::stdin()?,
                     false => TextFile::read(typed)?,
                 };
+                // A renderer that fails prints nothing, and must not pass for that.
+                anyhow::ensure!(
+                    file.path.is_some() || !file.text.trim().is_empty(),
+                    "standard input is empty"
+                );
+                file.in_repository = file
+                    .path
+                    .as_ref()
+                    .and_then(|_| repository.name_from_root(&real));
                 file.path = file.path.map(|_| real.clone());
                 repository.add_named(file);
             }
@@ -215,6 +228,7 @@ impl Repository {
         anyhow::ensure!(path.is_file(), "it is not a file");
         let mut file = TextFile::read(path)?;
         file.name = self.name(path).into();
+        file.in_repository = self.name_from_root(path);
         Ok(self
             .texts
             .lock()
@@ -247,6 +261,25 @@ impl Repository {
             name if name.is_empty() => ".".into(),
             name => name,
         }
+    }
+
+    /// From the root of the Git repository that the command runs in, or else of the file's own.
+    fn name_from_root(&self, path: &Path) -> Option<Arc<str>> {
+        let path = self.as_reached(path);
+        let own = self
+            .working_root
+            .clone()
+            .filter(|root| path.starts_with(root));
+        let root = own
+            .or_else(|| git_root(path))
+            .unwrap_or_else(|| self.working_folder.clone());
+        Some(
+            path.strip_prefix(root)
+                .ok()?
+                .to_string_lossy()
+                .replace(MAIN_SEPARATOR, "/")
+                .into(),
+        )
     }
 
     /// The files at any depth of a folder.

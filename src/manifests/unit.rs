@@ -13,6 +13,7 @@ use crate::{
         model::{Body, Key, Object, Text},
         version::Version,
     },
+    redact::Secrets,
     yaml::{Span, TextFile},
 };
 
@@ -37,7 +38,7 @@ pub struct Unit {
     /// Why what came out may differ from what is deployed.
     pub doubt: Option<String>,
     /// Values from Secrets, which no message may show.
-    pub secrets: Vec<String>,
+    pub secrets: Secrets,
     /// The namespace and the version of the KEDA that it installs.
     pub keda: Option<(Text, Option<Version>)>,
 

@@ -16,6 +16,7 @@ use crate::{
         model::{Key, Object, fingerprint},
         rules::{Impact, UNCHECKED},
     },
+    panics,
 };
 
 /// The API server drops an Event after an hour, so one that still holds is repeated.
@@ -35,6 +36,7 @@ pub struct Check {
 
 impl Check {
     pub fn new(config: &Config, object: &Object, view: &View) -> Self {
+        let _span = panics::span(&object.key.namespace, &object.key.name);
         let findings = config.engine.judge(object, view).findings;
         let is_unchecked = |finding: &Finding| finding.rule.id == UNCHECKED.id;
         let (unchecked, findings): (Vec<_>, _) = findings.into_iter().partition(is_unchecked);

@@ -28,7 +28,8 @@ use crate::{
 };
 
 const BUDGET: Budget = Budget {
-    time: Duration::from_secs(10),
+    time: Duration::from_secs(20),
+    time_for_reads: Duration::from_secs(10),
     reads: 128,
 };
 /// Few enough to leave most connections to admission requests.

@@ -1,6 +1,10 @@
 //! Knows a finding again in a later run, wherever its line has moved.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+    sync::Arc,
+};
 
 use anyhow::Context;
 use serde::Deserialize;
@@ -24,6 +28,31 @@ struct Known {
     path: String,
     message: String,
     fingerprint: Option<String>,
+    units: Option<Vec<String>>,
+    clusters: Option<Vec<String>>,
+}
+
+/// The units and the clusters that this run has.
+struct Places(HashSet<Arc<str>>);
+
+impl Places {
+    /// Whether a fault is now in a place where it was not. One that has gone may have been renamed.
+    fn has_spread<'a>(
+        &self,
+        before: Option<&Vec<String>>,
+        now: impl IntoIterator<Item = &'a Arc<str>>,
+    ) -> bool {
+        before.is_some_and(|before| {
+            let added = now
+                .into_iter()
+                .filter(|place| !before.iter().any(|old| **old == ***place));
+            added.count()
+                > before
+                    .iter()
+                    .filter(|old| !self.0.contains(old.as_str()))
+                    .count()
+        })
+    }
 }
 
 impl Baseline {
@@ -95,10 +124,18 @@ fn take(
     for known in unused.drain(..) {
         by_key.entry(of_known(known)).or_default().push(known);
     }
+    let names = report
+        .units
+        .iter()
+        .flat_map(|unit| unit.cluster.iter().chain([&unit.name]));
+    let places = Places(names.cloned().collect());
     report.diagnostics.retain(|found| {
-        // A warning that has become an error is news.
+        // A warning that has become an error is news, and so is a fault that has spread.
         let covers = |known: &&Known| {
-            known.severity == severity_name(found.severity) || known.severity == "error"
+            let has_spread = places.has_spread(known.units.as_ref(), &found.units)
+                || places.has_spread(known.clusters.as_ref(), &found.clusters);
+            (known.severity == severity_name(found.severity) || known.severity == "error")
+                && !(found.is_in_unit && has_spread)
         };
         let same = by_key.get_mut(&Some(of_found(found)));
         same.and_then(|same| Some(same.swap_remove(same.iter().position(covers)?)))

@@ -92,6 +92,13 @@ impl fmt::Display for Report {
                 counted(self.baselined, "finding")
             )?;
         }
+        if self.silenced > 0 {
+            write!(
+                f,
+                " Annotations and exceptions silence {}.",
+                counted(self.silenced, "finding")
+            )?;
+        }
         if let units @ 1.. = self.count(UnitState::Unchecked) {
             write!(f, " Could not render {}.", counted(units, "unit"))?;
         }

@@ -13,7 +13,12 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         };
         write!(out, "::{command} title={}", diagnostic.rule.id)?;
         let mut text = diagnostic.prose();
-        if let Some(Location { file, position, .. }) = &diagnostic.location {
+        if let Some(Location {
+            in_repository: file,
+            position,
+            ..
+        }) = &diagnostic.location
+        {
             let file = printable(file);
             write!(
                 out,

@@ -20,7 +20,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
                 Severity::Note => "info",
             },
             "location": {
-                "path": location.map_or(".", |location| &location.file),
+                "path": location.map_or(".", |location| &location.in_repository),
                 "lines": {"begin": location.map_or(1, |location| location.position.line)},
             },
         })

@@ -1,6 +1,7 @@
 //! scaleguard's own JSON. Every field is always there, whether or not it applies.
 
 use std::{
+    collections::BTreeSet,
     io::{self, Write},
     sync::Arc,
 };
@@ -27,6 +28,8 @@ struct Finding<'a> {
     column: Option<usize>,
     unit: Option<&'a str>,
     units: &'a [Arc<str>],
+    cluster: Option<&'a str>,
+    clusters: &'a BTreeSet<Arc<str>>,
     fingerprint: &'a str,
 }
 
@@ -40,6 +43,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         "files": report.files,
         "uncheckedUnits": report.count(UnitState::Unchecked),
         "baselined": report.baselined,
+        "silenced": report.silenced,
         "passedOver": report.passed_over,
         "templates": report.templates,
         "notes": report.notes,
@@ -68,6 +72,8 @@ fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
         impact: diagnostic.impact,
         unit: diagnostic.units.first().map(|name| &**name),
         units: &diagnostic.units,
+        cluster: diagnostic.clusters.first().map(|name| &**name),
+        clusters: &diagnostic.clusters,
         fingerprint: &diagnostic.fingerprint,
         kind: object.map_or("", |key| key.kind.name()),
         namespace: object.map_or("", |key| &key.namespace),

@@ -4,15 +4,15 @@ use std::io::{self, Write};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Diagnostic, Location, Report, printable, severity_name};
-use crate::engine::{finding::Severity, model::Key};
+use super::{Diagnostic, Gate, Location, Report, printable, severity_name};
+use crate::engine::model::Key;
 
 const NAME: &str = "scaleguard";
 
-/// Findings of `failing` or above are failures; the others pass, with their text as output.
-pub fn write(out: &mut dyn Write, report: &Report, failing: Severity) -> io::Result<()> {
+/// Findings that fail the run are failures; the others pass, with their text as output.
+pub fn write(out: &mut dyn Write, report: &Report, gate: &Gate) -> io::Result<()> {
     let mut suite = TestSuite::new(NAME);
-    suite.add_test_cases(report.diagnostics.iter().map(|found| case(found, failing)));
+    suite.add_test_cases(report.diagnostics.iter().map(|found| case(found, gate)));
     if report.diagnostics.is_empty() {
         // Some CI systems fail a report with no tests.
         let mut case = TestCase::new("no findings", TestCaseStatus::success());
@@ -24,7 +24,7 @@ pub fn write(out: &mut dyn Write, report: &Report, failing: Severity) -> io::Res
     out.write_all(junit.to_string().map_err(io::Error::other)?.as_bytes())
 }
 
-fn case(diagnostic: &Diagnostic, failing: Severity) -> TestCase {
+fn case(diagnostic: &Diagnostic, gate: &Gate) -> TestCase {
     let Diagnostic { rule, message, .. } = diagnostic;
     let severity = severity_name(diagnostic.severity);
     // Of cases with one name, CI systems keep only one.
@@ -41,7 +41,7 @@ fn case(diagnostic: &Diagnostic, failing: Severity) -> TestCase {
         case.extra
             .insert("line".into(), position.line.to_string().into());
     }
-    if diagnostic.severity >= failing {
+    if gate.fails(diagnostic) {
         case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         case.status
             .set_type(severity)

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod coverage;
+mod gate;
 mod github;
 mod gitlab;
 mod groups;
@@ -9,7 +10,7 @@ mod json;
 mod junit;
 pub mod manual;
 pub mod policy_report;
-pub mod redact;
+
 mod sarif;
 pub mod summary;
 mod terminal;
@@ -23,19 +24,22 @@ use std::{
     sync::Arc,
 };
 
-use self::redact::Excerpt;
 pub use self::{
     baseline::Baseline,
     coverage::{UnitState, UnitSummary},
-    terminal::{HASH, counted, printable, to_stderr, to_stdout, to_stdout_with},
+    gate::Gate,
+    terminal::{Syntax, counted, printable, to_stderr, to_stdout},
 };
 use crate::{
     engine::{
         finding::{Finding, Severity},
         model::Key,
         rules::{Impact, Rule},
+        version::Version,
         wording::listed,
+        world::Doubt,
     },
+    redact::Excerpt,
     yaml::{Position, TextFile},
 };
 
@@ -55,6 +59,8 @@ pub struct Report {
     pub units: Vec<UnitSummary>,
     /// How many findings were left out, since the baseline has them.
     pub baselined: usize,
+    /// The same for annotations and exceptions.
+    pub silenced: usize,
     /// What is to be said of the run, and not of an object.
     pub notes: Vec<String>,
 }
@@ -69,10 +75,15 @@ pub struct Diagnostic {
     pub message: String,
     pub help: String,
     pub is_fixable: bool,
+    /// It rests on another object that could not be seen.
+    is_unconfirmed: bool,
+    pub unchecked_for: Option<Doubt>,
     pub location: Option<Location>,
     pub subject: String,
     /// The units that have it.
     pub units: Vec<Arc<str>>,
+    /// Those of their clusters that have a name.
+    pub clusters: BTreeSet<Arc<str>>,
     /// Whether those are more than the file that it is in.
     pub is_in_unit: bool,
     /// What tells it from others of its rule, file and field.
@@ -83,6 +94,8 @@ pub struct Diagnostic {
 #[derive(Clone)]
 pub struct Location {
     pub file: Arc<str>,
+    /// The same from the repository's root, where code hosts look for it.
+    pub in_repository: Arc<str>,
     pub position: Position,
     pub excerpt: Option<Excerpt>,
 }
@@ -91,6 +104,10 @@ impl Location {
     pub fn new(file: &TextFile, offset: usize, excerpt: Option<Excerpt>) -> Self {
         Self {
             file: file.name.clone(),
+            in_repository: file
+                .in_repository
+                .clone()
+                .unwrap_or_else(|| file.name.clone()),
             position: file.position(offset),
             excerpt,
         }
@@ -121,6 +138,9 @@ impl Diagnostic {
             ),
             fingerprint: String::new(),
             units: Vec::new(),
+            clusters: BTreeSet::new(),
+            is_unconfirmed: finding.doubtful && finding.depends_on.is_some(),
+            unchecked_for: finding.unchecked_for,
             is_in_unit: false,
             object,
             path: finding.path.to_string(),
@@ -156,8 +176,15 @@ impl Diagnostic {
     }
 
     fn unit_names(&self) -> Option<String> {
-        self.is_in_unit
-            .then(|| listed(self.units.iter().map(|name| printable(name)), "and"))
+        let units = listed(self.units.iter().map(|name| printable(name)), "and");
+        let clusters = listed(self.clusters.iter().map(|name| printable(name)), "and");
+        self.is_in_unit.then(|| {
+            if clusters.is_empty() {
+                units
+            } else {
+                format!("{units}, in {clusters}")
+            }
+        })
     }
 }
 
@@ -168,9 +195,8 @@ pub struct Options {
     /// How to print the findings
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     pub output: Format,
-    /// Exit with 1 on warnings too
-    #[arg(long)]
-    pub deny_warnings: bool,
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -200,40 +226,38 @@ impl Options {
         }
         report.finish();
         let report = &report;
-        let hash = match self.output {
-            Format::Json | Format::Sarif | Format::Gitlab => r"\u0023",
-            Format::Junit => "&#35;",
-            _ => HASH,
+        let syntax = match self.output {
+            Format::Json | Format::Sarif | Format::Gitlab => Syntax::Json,
+            Format::Junit => Syntax::Xml,
+            Format::Text | Format::Github => Syntax::Text,
         };
-        to_stdout_with(hash, |out| match self.output {
+        to_stdout(syntax, |out| match self.output {
             Format::Text => text(out, report),
             Format::Json => json::write(out, report),
             Format::Sarif => sarif::write(out, report),
             Format::Github => github::write(out, report),
             Format::Gitlab => gitlab::write(out, report),
-            Format::Junit => junit::write(out, report, self.failing()),
+            Format::Junit => junit::write(out, report, &self.gate),
         })?;
         if self.output != Format::Text {
             to_stderr(report);
         }
-        Ok(self.exit_code(report))
-    }
-
-    pub fn exit_code(&self, report: &Report) -> ExitCode {
-        let mut severities = report.diagnostics.iter().map(|found| found.severity);
-        ExitCode::from(u8::from(severities.any(|own| own >= self.failing())))
-    }
-
-    fn failing(&self) -> Severity {
-        if self.deny_warnings {
-            Severity::Warning
-        } else {
-            Severity::Error
-        }
+        Ok(self.gate.exit_code(report))
     }
 }
 
 impl Report {
+    /// `versions` has each object's version of KEDA, and whether that is known.
+    pub fn note_assumed(&mut self, versions: impl IntoIterator<Item = (Version, bool)>, why: &str) {
+        let mut assumed = versions.into_iter().filter(|(_, is_known)| !is_known);
+        if let Some((version, _)) = assumed.next() {
+            let objects = counted(1 + assumed.count(), "object");
+            self.notes.push(format!(
+                "KEDA {version} was assumed for {objects}, since {why}"
+            ));
+        }
+    }
+
     /// A fault of KEDA's installation is said once, on the first object that it affects.
     fn finish(&mut self) {
         if self

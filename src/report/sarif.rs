@@ -17,6 +17,8 @@ use crate::engine::{finding::Severity, model::Key, rules::Rule};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub refuses a longer one.
+const LONGEST_DESCRIPTION: usize = 1000;
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'-')
@@ -48,6 +50,10 @@ fn rule(rule: &Rule) -> ReportingDescriptor {
     ReportingDescriptor::builder()
         .id(rule.id)
         .short_description(text(rule.summary).build())
+        .full_description(
+            text(&rule.explanation[..rule.explanation.floor_char_boundary(LONGEST_DESCRIPTION)])
+                .build(),
+        )
         .help(text(rule.explanation).markdown(rule.explanation).build())
         .default_configuration(
             ReportingConfiguration::builder()
@@ -74,7 +80,13 @@ fn result(diagnostic: &Diagnostic) -> sarif::Result {
         .build()
 }
 
-fn physical(Location { file, position, .. }: &Location) -> PhysicalLocation {
+fn physical(
+    Location {
+        in_repository: file,
+        position,
+        ..
+    }: &Location,
+) -> PhysicalLocation {
     let scheme = if file.starts_with('/') { "file://" } else { "" };
     let uri = format!("{scheme}{}", utf8_percent_encode(file, ENCODED));
     let region = Region::builder()

@@ -10,12 +10,13 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+fn is_active(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
 /// Text from outside, such as a file's name, with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_active = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     if !text.contains(is_active) {
         return text.into();
     }
@@ -30,20 +31,57 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-/// Writes to standard output. A reader that leaves early, as `head` does, is no error.
-pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    to_stdout_with("#", write)
+/// What an output is written in, which says how it can spell a character in another way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    /// The user's own bytes, or the program's.
+    Verbatim,
+    Text,
+    Json,
+    Xml,
 }
 
-/// The same for a report, where `hash` is how its format can write `#` in another way.
-pub fn to_stdout_with(
-    hash: &str,
+impl Syntax {
+    /// Without what a CI runner obeys wherever it stands in a line, as GitHub's and Azure's do.
+    fn inert(self, text: &str) -> Cow<'_, str> {
+        let hash = match self {
+            Self::Verbatim => return text.into(),
+            Self::Text => r"\#",
+            Self::Json => r"\u0023",
+            Self::Xml => "&#35;",
+        };
+        let mut text = Cow::from(text);
+        if text.contains("##") {
+            text = text
+                .replace("##[", &format!("#{hash}["))
+                .replace("##vso[", &format!("#{hash}vso["))
+                .into();
+        }
+        // JSON itself escapes only the controls below the space.
+        let is_raw = |c: char| c > '~' && is_active(c);
+        if self == Self::Json && text.contains(is_raw) {
+            let escape = |c: char| {
+                if is_raw(c) {
+                    format!("\\u{:04x}", u32::from(c))
+                } else {
+                    c.into()
+                }
+            };
+            text = text.chars().map(escape).collect();
+        }
+        text
+    }
+}
+
+/// Writes to standard output. A reader that leaves early, as `head` does, is no error.
+pub fn to_stdout(
+    syntax: Syntax,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut lines = Lines {
         out: BufWriter::with_capacity(64 << 10, io::stdout().lock()),
         pending: Vec::new(),
-        hash,
+        syntax,
     };
     match write(&mut lines).and_then(|()| lines.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -53,43 +91,28 @@ pub fn to_stdout_with(
 
 /// Writes a line to standard error, if that is open.
 pub fn to_stderr(line: impl fmt::Display) {
-    _ = writeln!(
-        io::stderr(),
-        "{}",
-        without_commands(&line.to_string(), HASH)
-    );
+    _ = writeln!(io::stderr(), "{}", Syntax::Text.inert(&line.to_string()));
 }
 
-/// For text that people read.
-pub const HASH: &str = r"\#";
-
-/// The runners of GitHub and Azure obey these wherever they stand in a line of the log.
-fn without_commands(text: &str, hash: &str) -> String {
-    text.replace("##[", &format!("#{hash}["))
-        .replace("##vso[", &format!("#{hash}vso["))
-}
-
-/// Passes on whole lines, without commands for a CI runner.
-struct Lines<'a, W> {
+/// Passes on whole lines, made inert.
+struct Lines<W> {
     out: W,
     pending: Vec<u8>,
-    hash: &'a str,
+    syntax: Syntax,
 }
 
-impl<W: Write> Lines<'_, W> {
+impl<W: Write> Lines<W> {
     fn pass_on(&mut self) -> io::Result<()> {
         match str::from_utf8(&self.pending) {
-            Ok(text) if text.contains("##") => self
-                .out
-                .write_all(without_commands(text, self.hash).as_bytes())?,
-            _ => self.out.write_all(&self.pending)?,
+            Ok(text) => self.out.write_all(self.syntax.inert(text).as_bytes())?,
+            Err(_) => self.out.write_all(&self.pending)?,
         }
         self.pending.clear();
         Ok(())
     }
 }
 
-impl<W: Write> Write for Lines<'_, W> {
+impl<W: Write> Write for Lines<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.pending.extend_from_slice(bytes);
         if bytes.ends_with(b"\n") {

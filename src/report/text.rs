@@ -37,6 +37,7 @@ fn with_true_column(text: String, diagnostic: &Diagnostic) -> String {
         file,
         position,
         excerpt: Some(excerpt),
+        ..
     }) = &diagnostic.location
     else {
         return text;
@@ -65,6 +66,7 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
         file,
         position,
         excerpt,
+        ..
     }) = &diagnostic.location
     {
         group = match excerpt {

@@ -3,7 +3,9 @@
 //! Replicas have no leader. Each reads the Secret and the `caBundle`, asks [`plan`] for the next
 //! step, and takes it on condition that nobody has written in between.
 
+mod configuration;
 mod issue;
+mod path;
 mod plan;
 mod secret;
 #[cfg(test)]
@@ -16,7 +18,7 @@ use anyhow::ensure;
 
 #[cfg(fuzzing)]
 pub use self::secret::Stored;
-pub use self::sync::Rotator;
+pub use self::{path::keep_path, sync::Rotator};
 use crate::duration::parse_duration;
 
 const CENTURY: Duration = Duration::from_hours(100 * 365 * 24);

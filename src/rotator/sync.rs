@@ -10,7 +10,7 @@ use k8s_openapi::api::{
     admissionregistration::v1::ValidatingWebhookConfiguration, core::v1::Secret,
 };
 use kube::{
-    Api, Client, ResourceExt,
+    Api, Client,
     api::{Patch, PatchParams},
     runtime::{WatchStreamExt, watcher::watch_object},
 };
@@ -20,21 +20,16 @@ use tracing::{info, warn};
 
 use super::{
     Options,
+    configuration::{
+        NAME, PAUSE, RETRY, STEP_TIMEOUT, as_scaleguard, explain, set_in_webhooks, won_race,
+    },
     issue::{Ca, Leaf},
     plan::{Observed, Stopwatch, Write, plan},
     secret::Stored,
 };
 use crate::server::CertificateSlot;
 
-/// The name of the Service and of the ValidatingWebhookConfiguration.
-const NAME: &str = "scaleguard";
 const SECRET: &str = "scaleguard-tls";
-
-const STEP_TIMEOUT: Duration = Duration::from_secs(15);
-const RETRY: Duration = Duration::from_secs(2);
-
-/// Bounds the load on the API server if something else keeps undoing the rotator's writes.
-const PAUSE: Duration = Duration::from_millis(50);
 
 pub struct Rotator {
     options: Options,
@@ -185,22 +180,9 @@ impl Rotator {
         seen: &ValidatingWebhookConfiguration,
     ) -> anyhow::Result<()> {
         let bundle = BASE64_STANDARD.encode(Ca::write_bundle(cas));
-        // Setting the version makes a lost race a 409. A `test` operation would make it a 422.
-        let version = seen.resource_version();
-        let mut patch =
-            vec![json!({"op": "replace", "path": "/metadata/resourceVersion", "value": version})];
-        patch.extend(
-            (0..seen.webhooks.as_ref().map_or(0, Vec::len)).map(|index| {
-                let path = format!("/webhooks/{index}/clientConfig/caBundle");
-                json!({"op": "add", "path": path, "value": bundle})
-            }),
-        );
-        let patch = Patch::<()>::Json(serde_json::from_value::<json_patch::Patch>(patch.into())?);
-        let outcome = self
-            .configurations
-            .patch(NAME, &as_scaleguard(), &patch)
-            .await;
-        if won_race(outcome).context("cannot write the caBundle")? {
+        let all = 0..seen.webhooks.as_ref().map_or(0, Vec::len);
+        let outcome = set_in_webhooks(&self.configurations, seen, all, "caBundle", &bundle).await;
+        if outcome.context("cannot write the caBundle")? {
             info!(cas = cas.len(), "published the caBundle");
         }
         Ok(())
@@ -213,28 +195,4 @@ fn bundles(configuration: &ValidatingWebhookConfiguration) -> Vec<Vec<Ca>> {
     bundles
         .map(|pem| pem.map(|pem| Ca::read_bundle(&pem.0)).unwrap_or_default())
         .collect()
-}
-
-fn as_scaleguard() -> PatchParams {
-    PatchParams {
-        field_manager: Some(NAME.into()),
-        ..PatchParams::default()
-    }
-}
-
-/// Losing to another writer is no error: the next step starts from what they wrote.
-fn won_race<T>(outcome: kube::Result<T>) -> anyhow::Result<bool> {
-    match outcome {
-        Ok(_) => Ok(true),
-        Err(kube::Error::Api(status)) if status.is_conflict() || status.is_not_found() => Ok(false),
-        Err(error) => Err(explain(error)),
-    }
-}
-
-/// The API server's own sentence, without kube's dump of the whole status.
-fn explain(error: kube::Error) -> anyhow::Error {
-    match error {
-        kube::Error::Api(status) => anyhow::anyhow!(status.message),
-        error => error.into(),
-    }
 }

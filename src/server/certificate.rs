@@ -94,6 +94,7 @@ impl PartialEq for Certificate {
 pub struct CertificateSlot {
     current: RwLock<Option<Certificate>>,
     expiry: Gauge,
+    lifetime: Gauge,
     errors: Counter,
     last_error: Mutex<Option<String>>,
 }
@@ -107,6 +108,11 @@ impl CertificateSlot {
             slot.expiry.clone(),
         );
         registry.register(
+            "certificate_lifetime_seconds",
+            "How long the serving certificate is valid in all",
+            slot.lifetime.clone(),
+        );
+        registry.register(
             "certificate_rotation_errors",
             "Failed attempts to renew, publish or reload the serving certificate",
             slot.errors.clone(),
@@ -115,10 +121,14 @@ impl CertificateSlot {
     }
 
     pub fn set(&self, certificate: Certificate) {
-        let expires = certificate.validity.not_after;
+        let (issued, expires) = (
+            certificate.validity.not_before,
+            certificate.validity.not_after,
+        );
         let previous = self.current.write().replace(certificate.clone());
         if previous != Some(certificate) {
             self.expiry.set(expires.as_second());
+            self.lifetime.set(expires.as_second() - issued.as_second());
             info!(%expires, "serving a new certificate");
         }
     }

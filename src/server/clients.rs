@@ -34,6 +34,7 @@ pub struct Peer {
 pub struct Options {
     /// Verify the API server's client certificate against the CAs in this PEM file
     #[arg(long, env = "SCALEGUARD_CLIENT_CA", value_name = "FILE")]
+    #[arg(requires = "client_names")]
     client_ca: Option<PathBuf>,
 
     /// Accept only a client certificate with one of these common or DNS names
@@ -92,9 +93,7 @@ impl Clients {
         self.authorities
             .read()
             .verify_client_cert(leaf, intermediates, UnixTime::now())?;
-        if self.names.is_empty() {
-            return Ok(());
-        }
+
         let (_, leaf) = x509_parser::parse_x509_certificate(leaf)?;
         let common = leaf
             .subject()

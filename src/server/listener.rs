@@ -1,6 +1,13 @@
 //! Accepts connections and serves HTTP/1.1 and HTTP/2 on them, each in a task of its own.
 
-use std::{convert::Infallible, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    io::ErrorKind,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::Context;
 use axum::Router;
@@ -15,10 +22,12 @@ use hyper_util::{
     server::conn::auto,
     service::TowerToHyperService,
 };
+use parking_lot::Mutex;
 use rustls::{ServerConfig, server::NoServerSessionStorage};
+use socket2::{Domain, Socket, Type};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::{TcpListener, TcpSocket, TcpStream},
+    net::{TcpListener, TcpStream},
     time::timeout,
 };
 use tokio_rustls::TlsAcceptor;
@@ -31,7 +40,7 @@ use super::{
     pool::{Permit, Pool},
 };
 
-const BACKLOG: u32 = 1024;
+const BACKLOG: i32 = 1024;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADER_BYTES: usize = 32 << 10;
 
@@ -75,17 +84,25 @@ pub struct Listener {
 
 impl Listener {
     pub fn bind(address: SocketAddr, connections: u32, tls: Option<Tls>) -> anyhow::Result<Self> {
-        let listen = || {
-            let socket = if address.is_ipv4() {
-                TcpSocket::new_v4()
-            } else {
-                TcpSocket::new_v6()
-            }?;
-            socket.set_reuseaddr(true)?;
-            socket.bind(address)?;
-            socket.listen(BACKLOG)
+        let listen = |address: SocketAddr| {
+            let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+            if address.is_ipv6() {
+                socket.set_only_v6(false)?;
+            }
+            socket.set_reuse_address(true)?;
+            socket.set_nonblocking(true)?;
+            socket.bind(&address.into())?;
+            socket.listen(BACKLOG)?;
+            TcpListener::from_std(socket.into())
         };
-        let socket = listen().with_context(|| format!("cannot listen on {address}"))?;
+        // `[::]` is every address of both families, also on a kernel without IPv6.
+        let socket = listen(address).or_else(|error| match address.ip() == Ipv6Addr::UNSPECIFIED {
+            true if error.kind() != ErrorKind::AddrInUse => {
+                listen((Ipv4Addr::UNSPECIFIED, address.port()).into())
+            }
+            _ => Err(error),
+        });
+        let socket = socket.with_context(|| format!("cannot listen on {address}"))?;
         info!(address = %socket.local_addr()?, tls = tls.is_some(), "listening");
         Ok(Self {
             socket,
@@ -177,16 +194,20 @@ impl Connection {
             request.extensions_mut().insert(self.peer);
             // Unlike closing an idle connection, this cannot cross with the client's next request.
             let last = request.version() < Version::HTTP_2 && self.draining.is_cancelled();
-            let mut unfinished = self.permit.begin_request();
+            let unfinished = Arc::new(Mutex::new(self.permit.begin_request()));
+            let arriving = unfinished.clone();
             let response = routes.call(request.map(|body| {
                 body.map_frame(move |frame| {
-                    unfinished.grow(frame.data_ref().map_or(0, |data| data.len()));
+                    arriving
+                        .lock()
+                        .grow(frame.data_ref().map_or(0, |data| data.len()));
                     frame
                 })
             }));
             let permit = self.permit.clone();
             async move {
                 let Ok(mut response) = response.await;
+                drop(unfinished);
                 permit.note_answer();
                 if last {
                     response

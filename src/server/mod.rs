@@ -3,6 +3,7 @@
 mod admin;
 mod certificate;
 mod clients;
+mod gate;
 mod listener;
 mod pool;
 
@@ -17,6 +18,7 @@ use self::listener::{Listener, Tls};
 pub use self::{
     certificate::{Certificate, CertificateSlot, Validity, crypto, serve_files},
     clients::Peer,
+    gate::{Gate, PUBLIC_PATH},
 };
 use crate::{duration::parse_duration, tasks::Tasks};
 
@@ -30,12 +32,12 @@ const ADMIN_CONNECTIONS: u32 = 128;
 pub struct Options {
     /// Where to serve the webhook, over HTTPS
     #[arg(long, env = "SCALEGUARD_LISTEN", value_name = "ADDRESS")]
-    #[arg(default_value = "0.0.0.0:9443")]
+    #[arg(default_value = "[::]:9443")]
     listen: SocketAddr,
 
     /// Where to serve /healthz, /readyz and /metrics, over HTTP
     #[arg(long, env = "SCALEGUARD_ADMIN_LISTEN", value_name = "ADDRESS")]
-    #[arg(default_value = "0.0.0.0:8080")]
+    #[arg(default_value = "[::]:8080")]
     admin_listen: SocketAddr,
 
     /// How long to go on serving after SIGTERM, while the Service stops sending requests here

@@ -121,7 +121,7 @@ impl Drop for Permit {
     }
 }
 
-/// A request whose body is still arriving; its memory counts until this is dropped.
+/// A request that is not answered yet; its memory counts until this is dropped.
 pub struct Unfinished {
     permit: Arc<Permit>,
     bytes: usize,

@@ -17,19 +17,26 @@ use crate::{
         model::{FieldPath, Key, Kind, Mark, Object},
         policy::{Circumstances, Decision, Mode},
         rules::{self, UNCHECKED},
-        world::World,
+        world::{Doubt, World},
     },
+    panics,
 };
 
 pub struct Admission {
     pub config: Arc<Config>,
     deploys: Deploys,
+    /// Other replicas get a part of the requests.
+    has_peers: bool,
 }
 
 impl Admission {
-    pub fn new(config: Arc<Config>) -> Self {
+    pub fn new(config: Arc<Config>, has_peers: bool) -> Self {
         let deploys = Deploys::new(config.engine.reader.clone());
-        Self { config, deploys }
+        Self {
+            config,
+            deploys,
+            has_peers,
+        }
     }
 
     pub async fn admit(&self, request: &Request, view: &mut View) -> Verdict {
@@ -54,7 +61,7 @@ impl Admission {
         let mut deploy = self.deploys.of(request, object, &self.config);
         let verdict = match deploy.may_be_helm() {
             true => Box::pin(self.decide_in_release(&mut deploy, view)).await,
-            false => view.confirm(|view| self.decide(&deploy, view)).await,
+            false => view.confirm(|view: &View| self.decide(&deploy, view)).await,
         };
         if !verdict.denies() {
             self.deploys.admitted(request, object);
@@ -66,15 +73,17 @@ impl Admission {
     /// which release is pending, and only a denial waits for that to be confirmed.
     async fn decide_in_release(&self, deploy: &mut Deploy<'_>, view: &mut View) -> Verdict {
         deploy.helm = self.deploys.cached_release(deploy.object, view).await;
-        let verdict = view.peek(|view| self.decide(deploy, view));
+        let verdict = view.peek(|view: &View| self.decide(deploy, view)).await;
         if verdict.is_final() {
             return verdict;
         }
         let current = self.deploys.current_release(deploy.object, view);
         let current = if deploy.helm.is_some() {
             let deploy = &*deploy;
-            let (verdict, current) =
-                tokio::join!(view.confirm(|view| self.decide(deploy, view)), current);
+            let (verdict, current) = tokio::join!(
+                view.confirm(|view: &View| self.decide(deploy, view)),
+                current
+            );
             if verdict.faults().next().is_none() {
                 return verdict;
             }
@@ -83,12 +92,13 @@ impl Admission {
             current.await
         };
         deploy.helm = Some(current);
-        view.confirm(|view| self.decide(deploy, view)).await
+        view.confirm(|view: &View| self.decide(deploy, view)).await
     }
 
     /// The verdict in one state of the world.
     fn decide(&self, deploy: &Deploy, world: &dyn World) -> Verdict {
         let (Config { engine, policy, .. }, object) = (&*self.config, deploy.object);
+        let _span = panics::span(&object.key.namespace, &object.key.name);
         let findings = deploy.judge(engine, object, world);
         // Only an error is worth judging the old object and looking up the mode for.
         let circumstances = policy.may_deny(&findings).then(|| Circumstances {
@@ -97,7 +107,12 @@ impl Admission {
             before: (deploy.request.old_object.as_ref())
                 .map_or_else(Vec::new, |old| deploy.judge(engine, old, world)),
             dry_run_triggers: deploy.dry_run_triggers(),
+            may_miss_dry_runs: deploy.request.is_dry_run && self.has_peers,
         });
+        // An old object that was not judged whole would make its faults look new.
+        if world.is_overdue() {
+            return Verdict::unchecked(Doubt::OutOfTime);
+        }
         let mut decisions = policy.decide(object, findings, circumstances.unwrap_or_default());
         decisions.retain(|Decision { finding, .. }| {
             finding.severity > Severity::Note || finding.rule.id == UNCHECKED.id

@@ -14,7 +14,6 @@ use super::verdict::Verdict;
 use crate::{
     cluster::{Cluster, View},
     engine::finding::Access,
-    server::Peer,
 };
 
 /// How many access reviews one request may cause.
@@ -30,8 +29,8 @@ pub enum Hints {
 }
 
 impl Hints {
-    pub fn are_for(self, peer: Option<&Peer>) -> bool {
-        self == Self::Always || (self == Self::Verified && peer.is_some_and(|peer| peer.verified))
+    pub fn are_for(self, is_verified: bool) -> bool {
+        self == Self::Always || (self == Self::Verified && is_verified)
     }
 }
 

@@ -160,6 +160,10 @@ fn describe(waiver: Waiver) -> (&'static str, &'static str) {
         Waiver::NotNew => ("not-new", "since this update did not cause it"),
         Waiver::Expected => ("expected", "since the object declares that it is coming"),
         Waiver::DryRunDependency => ("dry-run", "since its authentication was only dry-run"),
+        Waiver::PossibleDryRunDependency => (
+            "dry-run",
+            "in a dry run, since another replica may have seen its authentication; a real apply is denied without it",
+        ),
         Waiver::Flux => ("flux", "since Flux may be about to fix it"),
         Waiver::ArgoCd => ("argo-cd", "since Argo CD may be about to fix it"),
         Waiver::Tool => (

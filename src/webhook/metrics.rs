@@ -102,6 +102,10 @@ impl Metrics {
         self.count("other", "other", "malformed");
     }
 
+    pub fn record_stranger(&self) {
+        self.count("other", "other", "unverified");
+    }
+
     fn count(&self, kind: &'static str, operation: &'static str, verdict: &'static str) {
         let labels = [
             ("kind", kind),

@@ -13,31 +13,37 @@ pub mod testing;
 mod tests;
 mod verdict;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use axum::{
     Router,
+    body::Bytes,
     extract::{self, State},
     response::{IntoResponse, Response},
     routing::post,
 };
+use futures::FutureExt;
 use http::{StatusCode, header::CONTENT_TYPE};
 use prometheus_client::registry::Registry;
+use tokio::time::Instant;
 
 #[cfg(fuzzing)]
 pub use self::deploy::decode_release;
-use self::{admit::Admission, hints::Hints, metrics::Metrics, request::Request};
+use self::{admit::Admission, hints::Hints, metrics::Metrics, request::Request, verdict::Verdict};
 use crate::{
     cluster::{Budget, Cluster, View},
     config::Config,
     duration::parse_duration,
-    server::Peer,
+    engine::world::Doubt,
+    server::{Gate, PUBLIC_PATH, Peer},
+    slow_lane,
 };
 
 const MOST_READS: usize = 128;
+/// A body of more takes over a millisecond to parse.
+const LARGE_BODY: usize = 256 << 10;
+/// The most that `timeoutSeconds` can be.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 #[group(id = "webhook")]
@@ -51,11 +57,16 @@ pub struct Options {
     #[arg(long, env = "SCALEGUARD_LOOKUP_TIMEOUT", value_name = "DURATION")]
     #[arg(default_value = "2s", value_parser = parse_duration)]
     lookup_timeout: Duration,
+
+    /// Other replicas serve too, so a dry run may rest on an earlier one that this replica never saw
+    #[arg(long, env = "SCALEGUARD_SEVERAL_REPLICAS")]
+    several_replicas: bool,
 }
 
 struct Webhook {
     options: Options,
     cluster: Arc<Cluster>,
+    gate: Arc<Gate>,
     admission: Admission,
     metrics: Metrics,
 }
@@ -64,15 +75,21 @@ pub fn router(
     options: Options,
     cluster: Arc<Cluster>,
     config: Arc<Config>,
+    gate: Arc<Gate>,
     registry: &mut Registry,
 ) -> Router {
     let webhook = Webhook {
+        admission: Admission::new(config, options.several_replicas),
         options,
         cluster,
-        admission: Admission::new(config),
+        gate,
         metrics: Metrics::new(registry),
     };
-    let routes = Router::new().route("/validate", post(validate));
+    // The API server calls the root until the configuration has its secret path.
+    let paths = ["/", PUBLIC_PATH, &format!("{PUBLIC_PATH}/{{secret}}")];
+    let routes = paths.iter().fold(Router::new(), |routes, path| {
+        routes.route(path, post(validate))
+    });
     routes.with_state(Arc::new(webhook))
 }
 
@@ -89,30 +106,68 @@ async fn validate(State(webhook): State<Arc<Webhook>>, request: extract::Request
 impl Webhook {
     async fn answer(&self, request: extract::Request) -> Result<Vec<u8>, (StatusCode, String)> {
         let (started, (head, body)) = (Instant::now(), request.into_parts());
+        let (lookup_timeout, timeout) = timeouts(head.uri.query(), self.options.lookup_timeout);
+        let is_verified = head
+            .extensions
+            .get::<Peer>()
+            .is_some_and(|peer| peer.verified);
+        let is_api_server = is_verified || self.gate.admits(head.uri.path());
         let body = body::read(body).await?;
-        let request = Request::parse(&body, &self.admission.config.engine.reader);
-        let request = request.map_err(|cause| (StatusCode::BAD_REQUEST, cause))?;
-        let budget = Budget {
-            time: lookup_timeout(head.uri.query(), self.options.lookup_timeout),
-            reads: MOST_READS,
-        };
-
-        let mut view = View::new(&self.cluster, budget);
-        let mut verdict = self.admission.admit(&request, &mut view).await;
-        if self.options.hints.are_for(head.extensions.get::<Peer>()) {
-            hints::reveal(&mut verdict, &request.user, &mut view).await;
+        if body.len() > LARGE_BODY && !is_api_server {
+            return Err((StatusCode::FORBIDDEN, Doubt::UnknownClient.to_string()));
         }
-        self.metrics
-            .record(&request, &verdict, &view, started.elapsed());
+        let request = self.parse(body, started + timeout).await?;
+
+        let verdict = if is_api_server {
+            let budget = Budget {
+                time: timeout.saturating_sub(started.elapsed()),
+                time_for_reads: lookup_timeout.saturating_sub(started.elapsed()),
+                reads: MOST_READS,
+            };
+            let mut view = View::new(&self.cluster, budget);
+            let admit = AssertUnwindSafe(self.admission.admit(&request, &mut view));
+            let mut verdict = (admit.catch_unwind().await)
+                .unwrap_or_else(|_| Verdict::unchecked(Doubt::Panicked));
+            if self.options.hints.are_for(is_verified) {
+                hints::reveal(&mut verdict, &request.user, &mut view).await;
+            }
+            self.metrics
+                .record(&request, &verdict, &view, started.elapsed());
+            verdict
+        } else {
+            // Not refused: just after the path has changed, this may be the API server.
+            self.metrics.record_stranger();
+            Verdict::unchecked(Doubt::UnknownClient)
+        };
 
         let review = message::response(request.response, &verdict).into_review();
         let json = serde_json::to_vec(&review);
         json.map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
     }
+
+    async fn parse(&self, body: Bytes, deadline: Instant) -> Result<Request, (StatusCode, String)> {
+        let is_large = body.len() > LARGE_BODY;
+        let parse = move || Request::parse(&body, &self.admission.config.engine.reader);
+        let request = match is_large {
+            true => Box::pin(slow_lane::run(deadline, parse)).await,
+            false => Some(parse()),
+        };
+        let busy = || {
+            (
+                StatusCode::SERVICE_UNAVAILABLE,
+                "too many large objects are waiting".into(),
+            )
+        };
+        request
+            .ok_or_else(busy)?
+            .map_err(|cause| (StatusCode::BAD_REQUEST, cause))
+    }
 }
 
-/// The configured time for lookups, but no more than half of what the API server says it will wait.
-fn lookup_timeout(query: Option<&str>, configured: Duration) -> Duration {
+/// The time for lookups, and for the whole answer. Both leave room within what the API server says
+/// that it will wait.
+fn timeouts(query: Option<&str>, for_lookups: Duration) -> (Duration, Duration) {
     let waits = query.and_then(|query| parse_duration(query.strip_prefix("timeout=")?).ok());
-    waits.map_or(configured, |waits| configured.min(waits / 2))
+    let waits = waits.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT);
+    (for_lookups.min(waits / 2), waits * 4 / 5)
 }

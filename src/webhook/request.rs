@@ -15,9 +15,13 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::engine::{
+    limits,
     model::{Kind, Object, Reader, Streamed},
     wording::quoted,
 };
+
+/// Room for a user in thousands of groups. kube's types take a hundred times this in memory.
+const LARGEST_ENVELOPE: usize = 256 << 10;
 
 pub struct Request {
     /// `None` for a kind or a subresource that no rule is about.
@@ -40,8 +44,17 @@ impl Request {
     /// The error is for the client, and quotes none of the body.
     pub fn parse(body: &[u8], reader: &Reader) -> Result<Self, String> {
         let text = str::from_utf8(body).map_err(|_| "the body is not UTF-8")?;
+        // A value takes two bytes at least, so a shorter review is within every limit on values.
+        let is_short = text.len() < 2 * limits::VALUES;
+        if !is_short && bytes_beside_objects(text) > LARGEST_ENVELOPE {
+            return Err(format!(
+                "the body is not an AdmissionReview with at most {} KiB beside its objects",
+                LARGEST_ENVELOPE >> 10
+            ));
+        }
         // One pass reads nearly every request. What it cannot read is gone over again with care.
-        if !reader.keeps_json
+        if is_short
+            && !reader.keeps_json
             && let Ok(review) = review::<Streamed>(text)
             && (review.object.iter().chain(&review.old_object))
                 .all(|object| object.form.kind().name() == review.kind.kind)
@@ -78,6 +91,25 @@ impl Request {
             response,
         }
     }
+}
+
+fn bytes_beside_objects(text: &str) -> usize {
+    #[derive(Deserialize)]
+    struct Review<'a> {
+        #[serde(borrow)]
+        request: Objects<'a>,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Objects<'a> {
+        #[serde(borrow)]
+        object: Option<&'a RawValue>,
+        old_object: Option<&'a RawValue>,
+    }
+    serde_json::from_str(text).map_or(text.len(), |Review { request }| {
+        let objects = request.object.iter().chain(&request.old_object);
+        text.len() - objects.map(|json| json.get().len()).sum::<usize>()
+    })
 }
 
 fn review<'a, T: Deserialize<'a>>(text: &'a str) -> Result<AdmissionRequest<Reviewed<T>>, String> {

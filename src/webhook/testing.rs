@@ -16,16 +16,23 @@ pub struct Client {
 
 impl Client {
     pub fn new(fake: &FakeCluster, config: Config) -> Self {
+        Self::among(fake, config, false)
+    }
+
+    pub fn among(fake: &FakeCluster, config: Config, several_replicas: bool) -> Self {
         let mut registry = Registry::default();
         let webhook = Webhook {
             options: Options {
                 hints: Hints::Never,
                 lookup_timeout: Duration::from_secs(60),
+                several_replicas,
             },
             cluster: fake.cluster.clone(),
-            admission: Admission::new(Arc::new(config)),
+            admission: Admission::new(Arc::new(config), several_replicas),
+            gate: Arc::default(),
             metrics: Metrics::new(&mut registry),
         };
+        webhook.gate.set_open(true);
         Self { webhook, registry }
     }
 

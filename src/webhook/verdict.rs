@@ -6,7 +6,8 @@ use crate::{
         finding::Finding,
         model::{Key, Text},
         policy::{Action, Decision, Waiver},
-        rules::UNCHECKED,
+        rules::{UNCHECKED, unchecked_object},
+        world::Doubt,
     },
 };
 
@@ -28,6 +29,10 @@ impl Verdict {
             decisions: findings.into_iter().map(warn).collect(),
             ..Self::default()
         }
+    }
+
+    pub fn unchecked(why: Doubt) -> Self {
+        Self::warning([unchecked_object(why)])
     }
 
     pub fn with(&self, action: Action) -> impl Iterator<Item = &Finding> {

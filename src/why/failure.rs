@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::redact::{redact, regex};
+use crate::redact::{self, regex};
 
 pub struct KnownError {
     pub rule: &'static str,
@@ -248,7 +248,7 @@ static HOSTS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
 /// A known failure, and the host that it names.
 pub fn translate(message: &str) -> Option<(&'static KnownError, Option<String>)> {
     // Redaction also drops a URL's query, whose words are the user's own.
-    let text = redact(message).to_ascii_lowercase();
+    let text = redact::message(message).to_ascii_lowercase();
     let status = STATUS
         .captures(&text)
         .and_then(|found| found[1].parse().ok());

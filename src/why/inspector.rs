@@ -11,7 +11,7 @@ use kube::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{redact::excerpt, state::Event};
+use super::{state::Event, wording::excerpt};
 use crate::engine::{
     model::{Key, Kind, Object, Reader},
     wording::quoted,

@@ -11,7 +11,7 @@ mod links;
 
 mod inspector;
 mod readings;
-mod redact;
+
 mod state;
 #[cfg(test)]
 mod tests;

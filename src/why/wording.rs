@@ -2,11 +2,25 @@
 
 use jiff::SignedDuration;
 
-use super::{
-    redact::excerpt,
-    state::{Condition, Event, State},
+use super::state::{Condition, Event, State};
+use crate::{
+    engine::{model::Key, wording::quoted},
+    redact,
+    report::printable,
 };
-use crate::engine::{model::Key, wording::quoted};
+
+const LONGEST_EXCERPT: usize = 400;
+
+/// Another program's words, safe for a terminal. Go puts the cause last, so long ones lose their middle.
+pub fn excerpt(message: &str) -> String {
+    let text = redact::message(message);
+    if text.len() <= LONGEST_EXCERPT {
+        return printable(&text).into_owned();
+    }
+    let (head, _) = text.split_at(text.floor_char_boundary(LONGEST_EXCERPT / 2));
+    let (_, tail) = text.split_at(text.ceil_char_boundary(text.len() - LONGEST_EXCERPT / 2));
+    printable(&format!("{head} … {tail}")).into_owned()
+}
 
 /// As in `1 replica`.
 pub fn replicas(count: impl Into<i64>) -> String {
@@ -102,5 +116,17 @@ impl State {
             Some(operator) => kubectl("logs", &operator.key, ""),
             None => "the log of KEDA's operator".into(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_message_keeps_its_end() {
+        let shown = excerpt(&format!("start {} no such host", "é ".repeat(900)));
+        assert!(shown.starts_with("start") && shown.ends_with("no such host"));
+        assert!(shown.len() <= LONGEST_EXCERPT + " … ".len());
     }
 }

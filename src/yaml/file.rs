@@ -19,6 +19,8 @@ const REPLACEMENT: &str = "\u{fffd}";
 pub struct TextFile {
     /// As the user would write it, with forward slashes.
     pub name: Arc<str>,
+    /// The same from the root of its repository, if it is in one.
+    pub in_repository: Option<Arc<str>>,
     /// `None` for standard input.
     pub path: Option<PathBuf>,
     pub text: String,

@@ -136,7 +136,12 @@ fn a_folder_may_hold_what_is_not_a_manifest() {
             "apiVersion: keda.sh/v1alpha1\nkind: ScaledObject\nmetadata: {name: worker}\n",
         );
     let summary = "Checked 1 KEDA object in 1 file: no findings. Skipped 7 files that are not manifests.\n[exit 0]";
-    assert_eq!(project.run("check --no-render .").transcript(), summary);
+    assert_eq!(
+        project
+            .run("check --no-render --keda-version 2.20 .")
+            .transcript(),
+        summary
+    );
 
     let named = project.run("check ansible/worker.yaml");
     assert!(
@@ -157,7 +162,10 @@ fn a_path_with_no_keda_object_says_so() {
     let project = Project::new()
         .with("a.yaml", valid())
         .with("other/b.yaml", "# nothing yet\n");
-    let outcome = project.run("check a.yaml other -");
+    let outcome = project.pipe(
+        "# nothing yet\n",
+        "check --keda-version 2.20 a.yaml other -",
+    );
     assert_eq!(
         (outcome.code, outcome.stderr.as_str()),
         (0, "note: no KEDA object in other or standard input\n")
@@ -233,7 +241,11 @@ fn colour_is_for_those_who_ask() {
 #[test]
 fn a_closed_pipe_keeps_the_verdict_and_is_no_error() {
     let project = Project::new().with("a.yaml", unquoted());
-    for (arguments, code) in [("check a.yaml", 1), ("rules", 0), ("completions bash", 0)] {
+    for (arguments, code) in [
+        ("check --keda-version 2.20 a.yaml", 1),
+        ("rules", 0),
+        ("completions bash", 0),
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = project.command(arguments).stdout(writer).output().unwrap();

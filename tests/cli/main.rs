@@ -3,6 +3,7 @@
 mod check;
 mod fix;
 mod formats;
+mod gates;
 mod manual;
 mod repositories;
 mod saved;

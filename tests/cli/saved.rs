@@ -68,7 +68,7 @@ fn what_kubectl_get_adds_is_no_fault() {
         "apiVersion: v1\nitems:\n{}kind: List\nmetadata:\n  resourceVersion: \"\"\n",
         items.concat()
     );
-    let outcome = Project::new().pipe(&list, "check -");
+    let outcome = Project::new().pipe(&list, "check --keda-version 2.20 -");
     assert_eq!(
         outcome.transcript(),
         "Checked 1 KEDA object in 1 file: no findings.\n[exit 0]"

@@ -46,10 +46,10 @@ fn is_closed(mut socket: &TcpStream) -> bool {
 #[test]
 fn http2_is_served() {
     const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
-    // One HEADERS frame for `GET /`, and the answer `404`, all from HPACK's static table.
+    // One HEADERS frame for `GET /`, from HPACK's static table. The answer is `:status: 405`.
     const GET_ROOT: &[u8] = b"\0\0\x03\x01\x05\0\0\0\x01\x82\x87\x84";
     const HEADERS: u8 = 1;
-    const NOT_FOUND: u8 = 0x8d;
+    const NOT_ALLOWED: &[u8] = b"\x48\x83\x68\x0d\xff";
 
     let mut config = http::tls_config(&shared().cluster.ca_bundle(), None);
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
@@ -62,7 +62,7 @@ fn http2_is_served() {
         let mut payload = vec![0; u16::from_be_bytes([head[1], head[2]]).into()];
         stream.read_exact(&mut payload).unwrap();
         if head[3] == HEADERS {
-            return assert_eq!(payload[0], NOT_FOUND);
+            return assert_eq!(&payload[..NOT_ALLOWED.len()], NOT_ALLOWED);
         }
     }
 }
@@ -119,7 +119,13 @@ fn idle_and_unfinished_clients_starve_nobody() {
     let ca_bundle = cluster.ca_bundle();
     let everyone_is_served = || {
         cluster.assert_admitting();
-        assert_eq!(replica.review(&ca_bundle, review()).unwrap().status, 200);
+        assert_eq!(
+            replica
+                .review(&cluster.registration(), review())
+                .unwrap()
+                .status,
+            200
+        );
         assert!(replica.is_ready());
     };
     let stall_in_body = |sent: usize| {

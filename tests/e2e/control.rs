@@ -21,7 +21,7 @@ pub fn aside(flags: &[&str]) -> Replica {
 
 pub fn answer(replica: &Replica, review: Value) -> Value {
     replica
-        .review(&shared().cluster.ca_bundle(), review.to_string())
+        .review(&shared().cluster.registration(), review.to_string())
         .unwrap()
         .json()["response"]
         .take()

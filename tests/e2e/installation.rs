@@ -16,10 +16,13 @@ impl Scene {
     /// Waits until the answer for an object in `shop` does, or does not, hold some text.
     #[track_caller]
     fn expect(&self, object: &Value, text: &str, present: bool) {
-        let (bundle, body) = (self.cluster.ca_bundle(), review("shop", object).to_string());
+        let (registration, body) = (
+            self.cluster.registration(),
+            review("shop", object).to_string(),
+        );
         eventually(&format!("{text:?} is present: {present}"), || {
             self.replica
-                .review(&bundle, &body)
+                .review(&registration, &body)
                 .unwrap()
                 .body
                 .contains(text)

@@ -9,6 +9,7 @@ mod audit;
 mod certificates;
 mod commands;
 mod connections;
+mod containment;
 mod control;
 mod custom_rules;
 mod faults;

@@ -407,7 +407,7 @@ fn a_bad_review_is_refused_and_an_unknown_kind_is_allowed() {
     let post = |body: &str| {
         shared()
             .replica
-            .review(&shared().cluster.ca_bundle(), body)
+            .review(&shared().cluster.registration(), body)
             .unwrap()
     };
     let broken = review("default", &worker());
@@ -481,7 +481,7 @@ fn the_behaviors_that_warn_are_those_that_the_api_server_refuses() {
         let answer = shared()
             .replica
             .review(
-                &cluster.ca_bundle(),
+                &cluster.registration(),
                 review(&namespace.name, &scaled).to_string(),
             )
             .unwrap();

@@ -43,9 +43,13 @@ groups:
         annotations:
           summary: No scaleguard replica is running with a valid certificate.
 
-      # With the default lifetime, renewal is due 30 days before expiry.
+      # Renewal is due when a third of the lifetime is left.
       - alert: ScaleguardCertificateExpiring
-        expr: min(scaleguard_certificate_expiry_timestamp_seconds > 0) - time() < 7 * 86400
+        expr: |
+          min(
+            (scaleguard_certificate_expiry_timestamp_seconds > 0) - time()
+            < clamp_max(scaleguard_certificate_lifetime_seconds / 6, 7 * 86400)
+          )
         for: 1h
         labels: {severity: warning}
         annotations:

@@ -46,6 +46,7 @@
 - unknown-parameter
 - unused-auth-parameter
 - plaintext-credential
+- object-too-large
 - no-triggers
 - duplicate-trigger-name
 - unsupported-trigger-option
@@ -83,5 +84,6 @@
 - operator-missing
 - metrics-api-unavailable
 - operator-lacks-azure-identity
+- invalid-mode-label
 - changed-by-upgrade
 - unchecked

@@ -21,11 +21,14 @@
 - {{ printf "--%s=%s" (index . 0) (index . 1) | quote }}
 {{- end }}
 {{- end }}
-{{- /* extraArgs may give another address, such as [::], and the binary takes each flag once. */}}
+{{- /* extraArgs may give another address, and the binary takes each flag once. */}}
 {{- range list (list "--listen" $ports.webhook 9443) (list "--admin-listen" $ports.admin 8080) }}
 {{- if and (ne (int (index . 1)) (index . 2)) (not (has (first .) $extra)) }}
-- {{ first . }}=0.0.0.0:{{ index . 1 }}
+- {{ first . }}=[::]:{{ index . 1 }}
 {{- end }}
+{{- end }}
+{{- if gt (int .Values.replicas) 1 }}
+- --several-replicas
 {{- end }}
 {{- if .Values.config }}
 - --config=/etc/scaleguard/config/config.yaml
@@ -34,7 +37,9 @@
 - --cert-dir=/etc/scaleguard/tls
 {{- end }}
 {{- with .Values.clientCertificate }}
-{{- if .caConfigMap }}
+{{- if and .caConfigMap (not .names) }}
+{{- fail "clientCertificate.caConfigMap needs clientCertificate.names: a cluster's CA also signs each kubelet's certificate" }}
+{{- else if .caConfigMap }}
 - --client-ca=/etc/scaleguard/client-ca/ca.crt
 {{- else if or .required .names }}
 {{- fail "clientCertificate.required and clientCertificate.names need clientCertificate.caConfigMap" }}
@@ -53,11 +58,10 @@
 {{ range .Values.extraArgs }}{{ splitList "=" . | first }} {{ end }}
 {{- end }}
 
-{{/* `helm upgrade --reuse-values` from a chart without `ports` brings no defaults for them. */}}
+{{/* KEDA's pods take 9443 and 8080 on the nodes wherever scaleguard needs hostNetwork. */}}
 {{- define "scaleguard.ports" -}}
-{{- $ports := .Values.ports | default dict -}}
-webhook: {{ $ports.webhook | default 9443 | int }}
-admin: {{ $ports.admin | default 8080 | int }}
+webhook: {{ (.Values.ports).webhook | default (.Values.hostNetwork | default false | ternary 9543 9443) | int }}
+admin: {{ (.Values.ports).admin | default (.Values.hostNetwork | default false | ternary 9580 8080) | int }}
 {{- end }}
 
 {{/* Refuses the flags that would make the pod exit at start. */}}

@@ -58,13 +58,13 @@ subjects:
 {{ .Values.keda.namespace | default (ternary "" "keda" (empty .Values.watchNamespaces)) }}
 {{- end }}
 
-{{/* What both webhooks have in common. */}}
+{{/* What both webhooks have in common. scaleguard writes the caBundle and the secret path. */}}
 {{- define "scaleguard.webhook" -}}
 admissionReviewVersions: [v1]
 sideEffects: None
 timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
 clientConfig:
-  service: {name: scaleguard, namespace: {{ quote .Release.Namespace }}, path: /validate, port: 443}
+  service: {name: scaleguard, namespace: {{ quote .Release.Namespace }},  port: 443}
 namespaceSelector:
   matchExpressions:
     - key: kubernetes.io/metadata.name

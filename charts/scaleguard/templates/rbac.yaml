@@ -11,12 +11,10 @@ rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
   - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list, watch]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
-  {{- if not .Values.certificate.certManager.enabled }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]
     resourceNames: [scaleguard]
     verbs: [get, list, watch, patch]
-  {{- end }}
   {{- include "scaleguard.makerRules" (list $ true) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -25,6 +25,7 @@ use std::sync::LazyLock;
 pub use digest::Digest;
 pub use fault::{Cause, Fault, Flaw};
 pub use inputs::{Inputs, Place, Read, Source, Value};
+pub use releases::OLDEST_COVERED;
 pub use scaler::{Condition, Parameter, Problem, Retired, Rewrite, Scaler};
 pub use schema::Schema;
 pub use syntax::{Schedule, is_loopback, quantity, time_zone, url_password};

@@ -1,10 +1,10 @@
-//! What an expression reads and how much it may cost, from its syntax alone.
+//! What an expression reads and calls, from its syntax alone.
 
 use std::collections::BTreeSet;
 
 use cel::{
-    IdedExpr,
-    common::ast::{EntryExpr, Expr, LiteralValue, SourceInfo},
+    Context, ExecutionError, IdedExpr,
+    common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, SourceInfo},
 };
 
 use crate::engine::wording::listed;
@@ -32,28 +32,30 @@ pub struct Analysis {
     /// Its variables, fields and string literals.
     names: BTreeSet<String>,
     variables: BTreeSet<String>,
-    /// How many loops over unrelated collections are nested. One over a part of the enclosing
-    /// loop's item adds nothing, since together they visit each value once.
-    degree: u32,
 }
 
-/// The data that an expression runs on.
-#[derive(Clone, Copy, Default)]
-pub struct Size {
-    pub values: usize,
-    pub widest: usize,
-}
+/// A node of the expression, and what is wrong with it.
+type Mistake = (u64, String);
 
 impl Analysis {
-    /// Fails on a name that is not declared.
-    pub fn of(program: &IdedExpr, positions: &SourceInfo, source: &str) -> Result<Self, String> {
+    /// Fails on a variable or a function that is not declared.
+    pub fn of(
+        program: &IdedExpr,
+        positions: &SourceInfo,
+        context: &Context,
+    ) -> Result<Self, String> {
         let mut analysis = Self::default();
-        analysis.visit(program, &mut Vec::new(), 0).map_err(|(id, name)| {
-            let start = positions.offset_for(id).map_or(0, |(start, _)| start as usize);
-let before = source.get(..start).unwrap_or_default();
-let (line, column) = (before.split('\n').count(), before.chars().rev().take_while(|c| *c != '\n').count() + 1);
-            format!("at {line}:{column} of the expression: there is no variable {name}; there are {}", listed(VARIABLES, "and"))
-        })?;
+        analysis
+            .visit(program, &mut Vec::new(), context)
+            .map_err(|(id, mistake)| {
+                let start = positions
+                    .offset_for(id)
+                    .map_or(0, |(start, _)| start as usize);
+                let before = positions.source.get(..start).unwrap_or_default();
+                let line = before.split('\n').count();
+                let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+                format!("at {line}:{column} of the expression: {mistake}")
+            })?;
         Ok(analysis)
     }
 
@@ -65,19 +67,12 @@ let (line, column) = (before.split('\n').count(), before.chars().rev().take_whil
         self.variables.contains(variable)
     }
 
-    pub fn steps(&self, size: Size) -> usize {
-        self.degree.checked_sub(1).map_or(1, |crossed| {
-            size.values
-                .saturating_mul(size.widest.saturating_pow(crossed))
-        })
-    }
-
     fn visit<'a>(
         &mut self,
         node: &'a IdedExpr,
         scope: &mut Vec<&'a str>,
-        degree: u32,
-    ) -> Result<(), (u64, &'a str)> {
+        context: &Context,
+    ) -> Result<(), Mistake> {
         let children: Vec<&IdedExpr> = match &node.expr {
             Expr::Ident(name)
                 if scope.contains(&name.as_str()) || BUILT_IN.contains(&name.as_str()) =>
@@ -88,7 +83,21 @@ let (line, column) = (before.split('\n').count(), before.chars().rev().take_whil
                 self.variables.insert(name.clone());
                 Vec::new()
             }
-            Expr::Ident(name) => return Err((node.id, name)),
+            Expr::Ident(name) => {
+                let known = listed(VARIABLES, "and");
+                return Err((
+                    node.id,
+                    format!("there is no variable {name}; there are {known}"),
+                ));
+            }
+            Expr::Call(call) if !is_declared(call, context) => {
+                let what = if call.target.is_some() {
+                    "method"
+                } else {
+                    "function"
+                };
+                return Err((node.id, format!("there is no {what} {}", call.func_name)));
+            }
             Expr::Literal(LiteralValue::String(text)) => {
                 self.names.insert(text.inner().to_owned());
                 Vec::new()
@@ -113,11 +122,7 @@ let (line, column) = (before.split('\n').count(), before.chars().rev().take_whil
                 })
                 .collect(),
             Expr::Comprehension(it) => {
-                self.visit(&it.iter_range, scope, degree)?;
-                let is_within = matches!(it.iter_range.expr, Expr::List(_))
-                    || root(&it.iter_range).is_some_and(|root| scope.last() == Some(&root));
-                let degree = degree + u32::from(!is_within);
-                self.degree = self.degree.max(degree);
+                self.visit(&it.iter_range, scope, context)?;
                 let outer = scope.len();
                 scope.extend(
                     [&it.accu_var]
@@ -127,7 +132,7 @@ let (line, column) = (before.split('\n').count(), before.chars().rev().take_whil
                         .map(String::as_str),
                 );
                 for part in [&it.loop_cond, &it.loop_step, &it.result] {
-                    self.visit(part, scope, degree)?;
+                    self.visit(part, scope, context)?;
                 }
                 scope.truncate(outer);
                 Vec::new()
@@ -136,15 +141,38 @@ let (line, column) = (before.split('\n').count(), before.chars().rev().take_whil
         };
         children
             .into_iter()
-            .try_for_each(|child| self.visit(child, scope, degree))
+            .try_for_each(|child| self.visit(child, scope, context))
     }
 }
 
-/// The `a` of `a.b.c`.
-fn root(node: &IdedExpr) -> Option<&str> {
-    match &node.expr {
-        Expr::Ident(name) => Some(name),
-        Expr::Select(select) => root(&select.operand),
-        _ => None,
-    }
+/// The interpreter keeps its functions to itself, so this makes the call, with nulls.
+fn is_declared(call: &CallExpr, context: &Context) -> bool {
+    let null = || IdedExpr {
+        id: 0,
+        expr: Expr::Literal(LiteralValue::Null),
+    };
+    let is_namespace = |target: &IdedExpr| matches!(&target.expr, Expr::Ident(name) if ["optional", "strings"].contains(&name.as_str()));
+    let call = CallExpr {
+        func_name: call.func_name.clone(),
+        target: call.target.clone().map(|target| {
+            if is_namespace(&target) {
+                target
+            } else {
+                null().into()
+            }
+        }),
+        args: call.args.iter().map(|_| null()).collect(),
+    };
+    let probe = IdedExpr {
+        id: 0,
+        expr: Expr::Call(call),
+    };
+    // An operator comes from the grammar, and not from a name.
+    let is_operator =
+        matches!(&probe.expr, Expr::Call(call) if !call.func_name.starts_with(char::is_alphabetic));
+    is_operator
+        || !matches!(
+            context.resolve(&probe),
+            Err(ExecutionError::UndeclaredReference(_))
+        )
 }

@@ -1,6 +1,7 @@
 //! The administrator's own rules, in CEL.
 
 mod analysis;
+mod meter;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -9,10 +10,10 @@ use std::sync::{Arc, LazyLock};
 
 use cel::{Context, Env, IdedExpr, Value};
 
-use self::{analysis::Analysis, variables::Variables};
+use self::{analysis::Analysis, meter::Meter, variables::Variables};
 use super::{
     finding::{Finding, Severity},
-    model::{FieldPath, Kind},
+    model::{Body, FieldPath, Kind, Segment},
     resolve::Case,
     rule::{Example, Impact, Rule},
     rules::UNCHECKED,
@@ -21,8 +22,6 @@ use super::{
 const LONGEST_EXPRESSION: usize = 4096;
 /// The parser takes much stack for each level, and its own limit does not stop it.
 const DEEPEST_BRACKETS: i32 = 16;
-/// The most passes through the bodies of an expression's loops, on one object.
-const MOST_STEPS: usize = 50_000;
 
 static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut env = Env::stdlib();
@@ -36,6 +35,12 @@ pub struct CustomRule {
     kinds: Vec<Kind>,
     program: IdedExpr,
     analysis: Analysis,
+}
+
+impl Rule {
+    pub fn is_custom(&self) -> bool {
+        self.id.starts_with("custom/")
+    }
 }
 
 impl CustomRule {
@@ -57,7 +62,7 @@ impl CustomRule {
                 "the expression has more than {DEEPEST_BRACKETS} levels of brackets"
             ));
         }
-        let (program, positions) =
+        let (mut program, positions) =
             ENV.parser()
                 .parse_with_source_info(expression)
                 .map_err(|errors| match errors.errors.first() {
@@ -67,7 +72,11 @@ impl CustomRule {
                     ),
                     None => errors.to_string(),
                 })?;
-        let analysis = Analysis::of(&program, &positions, expression)?;
+        let analysis = Analysis::of(&program, &positions, &Context::with_env(ENV.clone()))?;
+        meter::instrument(
+            &mut program,
+            &mut analysis::VARIABLES.map(String::from).into(),
+        );
         let one_line = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
         let rule = Rule {
             id: format!("custom/{id}").leak(),
@@ -89,57 +98,89 @@ impl CustomRule {
         })
     }
 
-    fn check(&self, case: &Case) -> Option<Finding> {
-        let variables = Variables::of(case, &self.analysis);
-        let reason = match self.evaluate(&variables) {
-            Ok(true) => return None,
-            // `has()` would take what is unknown for absent.
-            _ if let Some(name) = variables
-                .unknown
-                .iter()
-                .find(|name| self.analysis.mentions(name)) =>
-            {
-                format!("it needs `{}`, which is not known", name.escape_debug())
-            }
-            Err(reason) => reason,
-            Ok(false) => {
-                let help = "change the object, or ask for an exception to this rule";
-                let finding = self
-                    .rule
-                    .finding(FieldPath::of("spec"), self.rule.summary, help);
-                return Some(finding.depending_on(variables.depends_on));
-            }
-        };
-        let message = format!("the rule {} is unchecked: {reason}", self.rule.id);
-        let help = format!("`scaleguard explain {}` shows its expression", self.rule.id);
-        Some(
-            UNCHECKED
-                .finding(FieldPath::of("spec"), message, help)
-                .about(self.rule.id)
-                .doubtful_if(true),
-        )
-    }
-
-    fn evaluate(&self, variables: &Variables) -> Result<bool, String> {
-        if self.analysis.steps(variables.size()) > MOST_STEPS {
-            return Err("the object is too large for its loops".into());
+    pub(super) fn check(&self, case: &Case) -> Option<Finding> {
+        let object = case.object;
+        if !self.kinds.contains(&object.key.kind) || object.body == Body::TooLarge {
+            return None;
         }
+        let variables = Variables::of(case, &self.analysis);
         let mut context = Context::with_env(ENV.clone());
+        let meter = Meter::attach(&mut context);
         for (name, value) in &variables.values {
             context.add_variable_from_value(*name, variables::to_cel(value));
         }
-        match context.resolve(&self.program) {
-            Ok(Value::Bool(holds)) => Ok(holds),
-            Ok(_) => Err("its expression gives no boolean".into()),
+        let failure = match context.resolve(&self.program) {
+            // CEL lets `||` and `exists` pass over an error, so this comes first.
+            _ if meter.is_spent() => {
+                Some(format!("it takes more than {} steps", meter::MOST_STEPS))
+            }
+            Ok(Value::Bool(true)) => return None,
+            Ok(Value::Bool(false)) => None,
+            Ok(_) => Some("its expression gives no boolean".into()),
             Err(cel::ExecutionError::NoSuchKey(key)) if self.analysis.mentions(&key) => {
-                Err(format!(
-                    "there is no field `{}`; test for it with has()",
-                    key.escape_debug()
-                ))
+                Some(format!("there is no field `{}`", key.escape_debug()))
             }
             // The other errors quote values, and a trigger's metadata may hold a credential.
-            Err(_) => Err("its expression fails on this object".into()),
+            Err(_) => Some("a value is not of the type or form that it needs".into()),
+        };
+        let explain = format!("`scaleguard explain {}` shows its expression", self.rule.id);
+        let path = FieldPath::of("spec");
+        if let Some(what) = self.unknown_input(case, &variables, &meter, failure.is_some()) {
+            let message = format!("the rule {} is unchecked: it needs {what}", self.rule.id);
+            return Some(
+                UNCHECKED
+                    .finding(path, message, explain)
+                    .about(self.rule.id)
+                    .doubtful_if(true),
+            );
         }
+        let help = "change the object, or ask for an exception to this rule";
+        let finding = self
+            .rule
+            .finding(path, self.rule.summary, help)
+            .depending_on(variables.depends_on);
+        Some(match failure {
+            Some(why) => finding.with_lead(format_args!(
+                "the rule fails on this object, since {why} ({explain})"
+            )),
+            None => finding,
+        })
+    }
+
+    /// What is not known yet, and may be why the expression is not true.
+    fn unknown_input(
+        &self,
+        case: &Case,
+        variables: &Variables,
+        meter: &Meter,
+        has_failed: bool,
+    ) -> Option<String> {
+        // `has()` would take what is unknown for absent.
+        if let Some(name) = variables
+            .unknown
+            .iter()
+            .find(|name| self.analysis.mentions(name))
+        {
+            return Some(format!("`{name}`, which is not known"));
+        }
+        // A placeholder may also stand for a whole map, which is never read but only fails.
+        let mut fields = case
+            .object
+            .placeholders()
+            .iter()
+            .filter_map(|path| path.segments().last());
+        let fails_on_placeholder = has_failed
+            && fields
+                .any(|field| matches!(field, Segment::Key(key) if self.analysis.mentions(key)));
+        if fails_on_placeholder || (meter.has_read_placeholder() && case.object.written.is_some()) {
+            return Some("a value that is filled in later".into());
+        }
+        let awaits_target = variables
+            .values
+            .iter()
+            .any(|(name, value)| *name == "target" && value.is_null());
+        (has_failed && awaits_target && case.scaled_object().is_some())
+            .then(|| "`target`, which does not exist yet".into())
     }
 }
 
@@ -151,11 +192,4 @@ fn depth_of_brackets(expression: &str) -> i32 {
         Some(*depth)
     });
     depths.max().unwrap_or(0)
-}
-
-pub fn check(rules: &[CustomRule], case: &Case, findings: &mut Vec<Finding>) {
-    let applying = rules
-        .iter()
-        .filter(|rule| rule.kinds.contains(&case.object.key.kind));
-    findings.extend(applying.filter_map(|rule| rule.check(case)));
 }

@@ -70,6 +70,8 @@ fn a_rule_sees_what_was_resolved() {
         "triggers.all(t, t.type == 'rabbitmq' && t.identity == 'aws' && t.authentication.name == 'auth')",
         "triggers[0].sources == {'host': 'authentication', 'queueName': 'metadata'}",
         "object.kind.lowerAscii().split('d')[0] == 'scale'",
+        "object.?spec.?fallback.orValue(1) == 1 && optional.of(1).hasValue() && strings.quote('a') != ''",
+        "triggers.filter(t, t.type != '').map(t, t.type).join('-') == 'rabbitmq' && type(1) == int",
         "namespaceLabels.tier == 'gold' && triggers[0].metadata.queueName.matches('^j')",
     ] {
         assert_eq!(verdict(expression, &whole(), true), "holds", "{expression}");
@@ -103,7 +105,7 @@ fn no_value_of_a_secret_or_a_variable_is_reachable() {
 }
 
 #[test]
-fn what_is_unknown_or_fails_never_denies() {
+fn what_is_unknown_never_denies_and_a_failure_on_what_is_known_does() {
     let alone = scaled_object(&format!(
         "maxReplicaCount: '${{MOST}}', triggers: [{{{TRIGGER}, authenticationRef: {{name: a, kind: ClusterTriggerAuthentication}}}}]"
     ));
@@ -114,10 +116,11 @@ fn what_is_unknown_or_fails_never_denies() {
             "triggers.all(t, has(t.identity) && t.identity != '')",
             "unchecked",
         ),
-        ("has(object.spec.maxReplicaCount)", "unchecked"),
-        ("object.spec.fallback.replicas > 0", "unchecked"),
-        ("object.kind", "unchecked"),
-        ("1 / 0 == 1", "unchecked"),
+        ("has(object.spec.maxReplicaCount)", "holds"),
+        ("object.spec.maxReplicaCount < 9", "unchecked"),
+        ("object.spec.fallback.replicas > 0", "custom/own"),
+        ("object.kind", "custom/own"),
+        ("1 / 0 == 1", "custom/own"),
         ("target != null || object.kind == 'ScaledObject'", "holds"),
         ("has(object.spec.fallback)", "custom/own"),
     ] {
@@ -125,6 +128,39 @@ fn what_is_unknown_or_fails_never_denies() {
     }
     let absent = finding("target != null", &alone, true).unwrap();
     assert!(absent.is_error() && absent.depends_on.is_some());
+    // It may come later in the same apply.
+    assert_eq!(
+        verdict("target.name == 'worker'", &alone, true),
+        "unchecked"
+    );
+}
+
+#[test]
+fn a_placeholder_counts_only_where_it_is_read() {
+    let with = |annotation: &str, queue: &str| {
+        document(
+            "keda.sh/v1alpha1",
+            "ScaledObject",
+            &format!("name: a, annotations: {{threshold: '{annotation}'}}"),
+            &format!(
+                "spec: {{triggers: [{{type: a, metadata: {{threshold: '99', queueName: '{queue}'}}}}]}}"
+            ),
+        )
+    };
+    let limit = "triggers.all(t, int(t.metadata.threshold) <= 50)";
+    assert_eq!(
+        verdict(limit, &with("${SIZE}", "${QUEUE}"), false),
+        "custom/own"
+    );
+    let no_dollar = "triggers.all(t, t.metadata.all(k, !t.metadata[k].contains('$')))";
+    assert_eq!(
+        verdict(no_dollar, &with("a", "${QUEUE}"), false),
+        "unchecked"
+    );
+    assert_eq!(
+        verdict(no_dollar, &with("${SIZE}", "a$"), false),
+        "custom/own"
+    );
 }
 
 #[test]
@@ -141,13 +177,43 @@ fn the_cost_is_bounded() {
     );
     assert_eq!(verdict(linear, &with(300), true), "holds");
     assert_eq!(verdict(cubic, &with(3), true), "holds");
-    assert_eq!(verdict(cubic, &with(300), true), "unchecked");
+    let literals = "[0,1,2,3,4,5,6,7,8,9].all(a, ".repeat(9) + "true" + &")".repeat(9);
+    let long = document(
+        "keda.sh/v1alpha1",
+        "ScaledObject",
+        &format!("name: a, annotations: {{a: '{}'}}", "1,".repeat(9000)),
+        "spec: {}",
+    );
+    for (expression, object) in [
+        (cubic, with(300)),
+        (&format!("{cubic} || true"), with(300)),
+        (&literals, with(1)),
+        (
+            "object.metadata.annotations.a.split(',').all(x, object.metadata.annotations.a.split(',').size() > 0)",
+            long.clone(),
+        ),
+        (
+            "object.metadata.annotations.a.replace('1', object.metadata.annotations.a) != ''",
+            long,
+        ),
+    ] {
+        let found = finding(expression, &object, true).unwrap();
+        assert!(
+            found.is_error() && found.help.contains("200000 steps"),
+            "{expression}"
+        );
+    }
 }
 
 #[test]
 fn an_expression_that_does_not_compile_is_refused_with_its_position() {
     for (expression, expected) in [
         ("true &&\n  (1 +)", "at 2:7"),
+        ("sizee(triggers) > 0", "there is no function sizee"),
+        (
+            "triggers.all(t, t.type.startWith('a'))",
+            "there is no method startWith",
+        ),
         (
             "true && objct.kind == ''",
             "at 1:9 of the expression: there is no variable objct",

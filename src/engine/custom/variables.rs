@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
-use super::analysis::{Analysis, Size};
+use super::analysis::Analysis;
 use crate::engine::{
     catalog::{self, Inputs, Source},
-    model::{Container, Entries, Key, Kind, Segment, Text},
+    model::{Container, Entries, Key, Kind, Text},
     resolve::{Case, Purpose, Trigger},
 };
 
@@ -15,7 +15,7 @@ use crate::engine::{
 pub struct Variables {
     /// Only those that the expression reads. One that is unknown is left out.
     pub values: Vec<(&'static str, Value)>,
-    /// The variables and fields that are left out, or are filled in later.
+    /// The variables and fields that are left out.
     pub unknown: Vec<Text>,
     pub depends_on: Option<Key>,
 }
@@ -23,16 +23,6 @@ pub struct Variables {
 impl Variables {
     pub fn of(case: &Case, analysis: &Analysis) -> Self {
         let mut this = Self::default();
-        let last_keys = case
-            .object
-            .placeholders()
-            .iter()
-            .filter_map(|path| path.segments().last());
-        this.unknown
-            .extend(last_keys.filter_map(|segment| match segment {
-                Segment::Key(key) => Some(key.clone()),
-                Segment::Index(_) => None,
-            }));
         type Read = fn(&mut Variables, &Case, &Analysis) -> Option<Value>;
         let readers: [(&str, Read); 4] = [
             ("object", |_, case, _| object(case)),
@@ -54,24 +44,6 @@ impl Variables {
             }
         }
         this
-    }
-
-    pub fn size(&self) -> Size {
-        fn add(size: Size, value: &Value) -> Size {
-            let counted = |width: usize| Size {
-                values: size.values + 1,
-                widest: size.widest.max(width),
-            };
-            match value {
-                Value::Array(items) => items.iter().fold(counted(items.len()), add),
-                Value::Object(map) => map.values().fold(counted(map.len()), add),
-                _ => counted(0),
-            }
-        }
-        self.values
-            .iter()
-            .map(|(_, value)| value)
-            .fold(Size::default(), add)
     }
 
     /// A ScaledJob's target is its own Job.

@@ -11,13 +11,13 @@ pub enum Token<'a> {
 }
 
 /// Longer ones first.
-const SYMBOLS: [&str; 28] = [
+const SYMBOLS: [&str; 31] = [
     "**", "==", "!=", "<=", ">=", "&&", "||", "??", "..", "?:", "+", "-", "*", "/", "%", "^", "<",
-    ">", "!", "?", ":", "(", ")", "[", "]", ",", ";", "=",
+    ">", "!", "?", ":", "(", ")", "[", "]", ",", ";", "=", "{", "}", "#",
 ];
-/// What starts a string, comment, closure, member or pipe.
-const UNSUPPORTED: [&str; 12] = [
-    "\"", "'", "`", "//", "/*", "{", "}", "#", "$", "::", "?.", "|",
+/// What starts a string, comment, member or pipe.
+const UNSUPPORTED: [&str; 11] = [
+    "#acc", "#index", "\"", "'", "`", "//", "/*", "$", "::", "?.", "|",
 ];
 
 pub fn tokens(formula: &str) -> Result<Vec<Token<'_>>, Problem<'_>> {

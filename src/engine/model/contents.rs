@@ -7,6 +7,9 @@ use zeroize::Zeroizing;
 use super::{Body, Entries, Kind, Mark, Marks, Text, parse::Metadata, values::Scalar};
 use crate::engine::catalog::Digest;
 
+/// Past this many, any key may come.
+const MOST_PROMISED_KEYS: usize = 1000;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Contents {
     /// `None` for a value that cannot be known yet: encrypted, or still to be made.
@@ -18,9 +21,10 @@ pub struct Contents {
 impl Contents {
     /// Keys whose values are still to be made.
     pub fn promised(keys: impl IntoIterator<Item = Text>, open: bool) -> Self {
+        let mut keys = keys.into_iter().map(|key| (key, None));
         Self {
-            entries: keys.into_iter().map(|key| (key, None)).collect(),
-            open,
+            entries: keys.by_ref().take(MOST_PROMISED_KEYS).collect(),
+            open: open || keys.next().is_some(),
         }
     }
 }

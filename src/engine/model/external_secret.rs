@@ -34,10 +34,10 @@ struct Template {
     merge_policy: Text,
 }
 
-/// `None` if it makes no Secret.
-pub(super) fn contents(spec: &Value) -> Option<Contents> {
+/// With whether it only adds them to a Secret that exists. `None` if it writes nothing.
+pub(super) fn contents(spec: &Value) -> Option<(Contents, bool)> {
     let Ok(spec) = ExternalSecret::deserialize(spec) else {
-        return Some(Contents::promised([], true));
+        return Some((Contents::promised([], true), false));
     };
     let ExternalTarget {
         creation_policy,
@@ -52,8 +52,8 @@ pub(super) fn contents(spec: &Value) -> Option<Contents> {
         .filter(|_| keeps_fetched);
     let open = (keeps_fetched && !spec.data_from.is_empty())
         || !template.template_from.is_empty()
-        || template.data.keys().any(|key| key.contains("{{"))
-        || creation_policy == "Merge";
+        || template.data.keys().any(|key| key.contains("{{"));
     let keys = fetched.chain(template.data.keys().cloned());
-    (creation_policy != "None").then(|| Contents::promised(keys, open))
+    (creation_policy != "None")
+        .then(|| (Contents::promised(keys, open), creation_policy == "Merge"))
 }

@@ -1,7 +1,13 @@
 # The kinds whose controllers make a Secret or ConfigMap. docs/configuration.md has the format.
 
-- {group: external-secrets.io, kind: ExternalSecret, resource: externalsecrets, makes: [
-    {name: ["{spec.target.name}", "{metadata.name}"], externalSecretSpec: spec}]}
+- group: external-secrets.io
+  kind: ExternalSecret
+  resource: externalsecrets
+  makes:
+    - name: ["{spec.target.name}", "{metadata.name}"]
+      kindAt: spec.target.manifest.kind
+      annotationsAt: spec.target.template.metadata.annotations
+      externalSecretSpec: spec
 - group: external-secrets.io
   kind: ClusterExternalSecret
   resource: clusterexternalsecrets
@@ -9,10 +15,17 @@
   makes:
     - name: ["{spec.externalSecretSpec.target.name}", "{spec.externalSecretName}", "{metadata.name}"]
       namespaces: [spec.namespaces.*, spec.namespaceSelectors.*, spec.namespaceSelector]
+      kindAt: spec.externalSecretSpec.target.manifest.kind
       externalSecretSpec: spec.externalSecretSpec
 
-- {group: bitnami.com, kind: SealedSecret, resource: sealedsecrets, makes: [
-    {name: ["{metadata.name}"], keysOf: [spec.encryptedData, spec.template.data], moreKeysIf: [spec.data]}]}
+- group: bitnami.com
+  kind: SealedSecret
+  resource: sealedsecrets
+  makes:
+    - name: ["{metadata.name}"]
+      keysOf: [spec.encryptedData, spec.template.data]
+      moreKeysIf: [spec.data]
+      annotationsAt: spec.template.metadata.annotations
 
 - group: cert-manager.io
   kind: Certificate
@@ -21,6 +34,7 @@
     - name: ["{spec.secretName}"]
       keys: [tls.crt, tls.key, ca.crt]
       moreKeysIf: [spec.keystores, spec.additionalOutputFormats.*]
+      annotationsAt: spec.secretTemplate.annotations
 
 - {group: secrets-store.csi.x-k8s.io, kind: SecretProviderClass, resource: secretproviderclasses, makes: [
     {each: spec.secretObjects.*, name: ["{secretName}"], keys: ["{data.*.key}"]}]}
@@ -33,6 +47,13 @@
 
 - {group: onepassword.com, kind: OnePasswordItem, resource: onepassworditems, makes: &namesake [
     {name: ["{metadata.name}"]}]}
+
+- group: spv.no
+  kind: AzureKeyVaultSecret
+  resource: azurekeyvaultsecrets
+  makes:
+    - {each: spec.output.secret, name: ["{name}"], keys: ["{dataKey}"], moreKeysIf: [type]}
+    - {kind: ConfigMap, each: spec.output.configMap, name: ["{name}"], keys: ["{dataKey}"]}
 
 - group: secrets.infisical.com
   kind: InfisicalSecret

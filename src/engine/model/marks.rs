@@ -41,6 +41,18 @@ pub enum Mark {
     AzureIdentity,
     /// A controller will add keys to this Secret or ConfigMap.
     FilledLater,
+    /// Reflector copies it to the namespaces that these allow.
+    ReflectionAllowed,
+    ReflectionAllowedIn,
+    ReflectionAuto,
+    ReflectionAutoIn,
+    ReflectionSelector,
+    /// The replicator copies it to the namespaces with these names, or these labels.
+    ReplicateTo,
+    ReplicateToMatching,
+    /// The 1Password operator makes a Secret of this name, from the item at this path.
+    OnePasswordName,
+    OnePasswordPath,
     AppName,
     AppVersion,
     /// The state of the release that one of Helm's own Secrets holds.
@@ -99,6 +111,38 @@ const NAMES: &[(&str, Mark)] = &[
         "secret-generator.v1.mittwald.de/autogenerate",
         Mark::FilledLater,
     ),
+    ("secret-generator.v1.mittwald.de/type", Mark::FilledLater),
+    (
+        "reflector.v1.k8s.emberstack.com/reflection-allowed",
+        Mark::ReflectionAllowed,
+    ),
+    (
+        "reflector.v1.k8s.emberstack.com/reflection-allowed-namespaces",
+        Mark::ReflectionAllowedIn,
+    ),
+    (
+        "reflector.v1.k8s.emberstack.com/reflection-auto-enabled",
+        Mark::ReflectionAuto,
+    ),
+    (
+        "reflector.v1.k8s.emberstack.com/reflection-auto-namespaces",
+        Mark::ReflectionAutoIn,
+    ),
+    (
+        "reflector.v1.k8s.emberstack.com/reflection-allowed-namespaces-selector",
+        Mark::ReflectionSelector,
+    ),
+    (
+        "reflector.v1.k8s.emberstack.com/reflection-auto-namespaces-selector",
+        Mark::ReflectionSelector,
+    ),
+    ("replicator.v1.mittwald.de/replicate-to", Mark::ReplicateTo),
+    (
+        "replicator.v1.mittwald.de/replicate-to-matching",
+        Mark::ReplicateToMatching,
+    ),
+    ("operator.1password.io/item-name", Mark::OnePasswordName),
+    ("operator.1password.io/item-path", Mark::OnePasswordPath),
     ("app.kubernetes.io/name", Mark::AppName),
     ("app.kubernetes.io/version", Mark::AppVersion),
     ("status", Mark::ReleaseStatus),

@@ -5,6 +5,7 @@
 
 mod authentication;
 mod contents;
+mod copies;
 mod external_secret;
 mod job;
 mod key;
@@ -17,11 +18,14 @@ mod reader;
 mod relation;
 mod scaled;
 mod selector;
+mod size;
 mod streamed;
 mod surroundings;
 mod values;
 mod vault;
 mod workload;
+
+use std::num::NonZeroU32;
 
 pub use authentication::{Authentication, Binding, Origin};
 pub use contents::Contents;
@@ -56,10 +60,14 @@ pub struct Object {
     pub terminating: bool,
     /// A controller owns it, so an edit by its user would be undone.
     pub is_controlled: bool,
+    /// A hash of the Helm release, Flux Kustomization or Argo CD Application that a workload or an autoscaler is from.
+    pub deployer: Option<NonZeroU32>,
     pub marks: Marks,
     /// Kept of namespaces, and of KEDA's kinds if the [`Reader`] keeps them.
     pub labels: Entries<Text>,
     pub body: Body,
+    /// The Secrets and ConfigMaps that a controller makes because of it.
+    pub promises: Box<[Promise]>,
     /// `None` unless it comes from a file.
     pub written: Option<Box<Written>>,
     /// The whole object, if the [`Reader`] keeps it.
@@ -82,7 +90,7 @@ pub enum Body {
     Workload(Box<Workload>),
     /// A Secret or ConfigMap.
     Contents(Box<Contents>),
-    Promises(Box<[Promise]>),
+
     Hpa(Box<Hpa>),
     /// The requests that a LimitRange gives to containers that state none.
     Defaults(Resources),
@@ -96,6 +104,8 @@ pub enum Body {
     Bare,
     /// The metadata was fine, but a field that rules read has the wrong type.
     Unreadable,
+    /// The same, but it is past one of the [limits](crate::engine::limits).
+    TooLarge,
 }
 
 impl Object {
@@ -106,8 +116,10 @@ impl Object {
             terminating: false,
             marks: Marks::default(),
             is_controlled: false,
+            deployer: None,
             labels: Entries::default(),
             body: Body::Bare,
+            promises: Box::default(),
             written: None,
             json: None,
         }

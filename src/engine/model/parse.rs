@@ -1,6 +1,9 @@
 //! JSON to [`Object`].
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+    num::NonZeroU32,
+};
 
 use serde::{
     Deserialize, Deserializer,
@@ -8,10 +11,12 @@ use serde::{
 };
 
 use super::{
-    Body, Entries, Key, Kind, Mark, Marks, Object, Text, authentication, contents, surroundings,
+    Body, Entries, Key, Kind, Mark, Marks, Object, Promise, Scaled, Text, authentication, contents,
+    copies, surroundings,
     values::{Scalar, texts},
     workload,
 };
+use crate::engine::limits;
 
 /// A hash that is the same in every process of one build.
 pub fn fingerprint(value: impl Hash) -> u64 {
@@ -31,6 +36,8 @@ pub(super) struct Metadata {
     pub annotations: Marks,
     pub owner_references: Vec<Owner>,
     pub managed_fields: Vec<ManagedFields>,
+    #[serde(skip)]
+    promises: Vec<Promise>,
 }
 
 #[derive(Default, Deserialize)]
@@ -101,11 +108,25 @@ fn read_body<'de, D: Deserializer<'de>>(
     json: D,
 ) -> Result<(Metadata, Body), D::Error> {
     match kind {
-        Kind::ScaledObject | Kind::ScaledJob => with_spec(json, |_, spec| Body::Scaled(spec)),
+        Kind::ScaledObject | Kind::ScaledJob => with_spec(json, |_, spec: Box<Scaled>| {
+            match spec.triggers.len() > limits::TRIGGERS {
+                true => Body::TooLarge,
+                false => Body::Scaled(spec),
+            }
+        }),
         Kind::TriggerAuthentication | Kind::ClusterTriggerAuthentication => {
             with_spec(json, |_, spec| authentication::body(spec))
         }
-        Kind::Deployment => with_spec(json, workload::deployment),
+        Kind::Deployment => {
+            let Envelope::<workload::WorkloadSpec> {
+                mut metadata, spec, ..
+            } = Envelope::deserialize(json)?;
+            metadata
+                .promises
+                .extend(spec.one_password_secret(&metadata.annotations));
+            let body = workload::deployment(&metadata, spec);
+            Ok((metadata, body))
+        }
         Kind::StatefulSet | Kind::Other(_) => with_spec(json, workload::body),
         Kind::Pod => with_spec(json, |_, spec| workload::pod(spec)),
         Kind::Hpa => with_spec(json, surroundings::hpa),
@@ -147,8 +168,33 @@ impl Metadata {
             .find(|owner| owner.controller == Some(true))
     }
 
-    fn into_object(self, kind: &Kind, body: Body, default_namespace: &str) -> Object {
+    fn deployer(&self) -> Option<NonZeroU32> {
+        let tracked = self
+            .annotations
+            .get(Mark::ArgoCd)
+            .and_then(|id| id.split(':').next());
+        let application = tracked.or(self
+            .labels
+            .get("argocd.argoproj.io/instance")
+            .map(Text::as_str));
+        let names = [
+            self.annotations.get(Mark::HelmRelease),
+            self.label(Mark::Flux),
+            application,
+        ];
+        names
+            .iter()
+            .any(Option::is_some)
+            .then(|| NonZeroU32::new(fingerprint(names) as u32))?
+    }
+
+    fn into_object(mut self, kind: &Kind, body: Body, default_namespace: &str) -> Object {
         let is_controlled = self.controller().is_some();
+        let is_scaling = matches!(
+            kind,
+            Kind::ScaledObject | Kind::Hpa | Kind::Deployment | Kind::StatefulSet
+        );
+        let deployer = is_scaling.then(|| self.deployer()).flatten();
         let namespace = if self.namespace.is_empty() {
             default_namespace.into()
         } else {
@@ -159,6 +205,11 @@ impl Metadata {
         } else {
             self.name
         };
+        if matches!(kind, Kind::Secret | Kind::ConfigMap) {
+            let copies =
+                copies::places(&self.annotations).map(|place| Promise::copy(kind, &name, place));
+            self.promises.extend(copies);
+        }
         // Most objects carry some mark, and most kinds have no use for it.
         let keep = |mark| match kind {
             _ if kind.is_keda() => !matches!(
@@ -186,6 +237,7 @@ impl Metadata {
             revision: fingerprint(&self.resource_version.0),
             terminating: self.deletion_timestamp.is_some(),
             is_controlled,
+            deployer,
             marks: Marks::of(&self.labels, self.annotations, keep),
             labels: if kind.is_keda() || *kind == Kind::Namespace {
                 self.labels
@@ -193,6 +245,7 @@ impl Metadata {
                 Entries::default()
             },
             body,
+            promises: self.promises.into(),
             written: None,
             json: None,
         }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Contents, Kind, Selector, Text, external_secret};
+use super::{Contents, Kind, Marks, Selector, Text, copies, external_secret};
 
 /// Bounds the work on one object.
 const MOST_PROMISES: usize = 256;
@@ -17,6 +17,34 @@ pub struct Promise {
     pub place: Place,
     pub contents: Contents,
     pub progress: Progress,
+    /// It is not made, and only gets these keys once something else has made it.
+    pub only_merges: bool,
+}
+
+impl Promise {
+    /// It has the keys that its original has.
+    pub(super) fn copy(kind: &Kind, name: &str, place: Place) -> Self {
+        Self {
+            kind: kind.clone(),
+            name: name.into(),
+            place,
+            contents: Contents::promised([], true),
+            progress: Progress::Pending,
+            only_merges: false,
+        }
+    }
+
+    /// No status says when it is written, so one that is there counts as whole.
+    pub(super) fn one_password(item_name: &str) -> Self {
+        // The operator makes a valid name of it.
+        let name = item_name.to_lowercase();
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c));
+        let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+        Self {
+            progress: Progress::Synced,
+            ..Self::copy(&Kind::Secret, name.trim_matches(['-', '.']), Place::Beside)
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +54,15 @@ pub enum Place {
     Namespace(Text),
     /// Each namespace with these labels.
     Selected(Box<Selector>),
+    /// Each namespace whose name matches every one of these comma-separated lists of patterns.
+    Matching(Box<[Text]>),
+}
+
+impl Place {
+    /// Whether it may stand for many namespaces.
+    pub fn is_pattern(&self) -> bool {
+        matches!(self, Self::Selected(_) | Self::Matching(_))
+    }
 }
 
 /// What the maker's status says of its present spec.
@@ -60,6 +97,8 @@ pub(super) struct Product {
     keys_of: Vec<Text>,
     #[serde(default)]
     more_keys_if: Vec<Text>,
+    /// The annotations that it gets, which may have it copied to other namespaces.
+    annotations_at: Option<Text>,
     external_secret_spec: Option<Text>,
 }
 
@@ -85,7 +124,7 @@ impl Product {
     }
 
     pub fn may_be_elsewhere(&self) -> bool {
-        !self.namespaces.is_empty()
+        !self.namespaces.is_empty() || self.annotations_at.is_some()
     }
 
     pub fn promises(&self, manifest: &Value) -> Vec<Promise> {
@@ -108,20 +147,30 @@ impl Product {
 
     fn promise(&self, manifest: &Value, item: &Value) -> Option<Promise> {
         let name = self.name.iter().find_map(|text| filled(text, item).pop())?;
-        let stated = self
+        // A kind that is stated, and is neither of the two, is nothing that KEDA reads.
+        let kind = match self
             .kind_at
             .as_ref()
-            .and_then(|field| Made::deserialize(values(item, field).pop()?).ok());
+            .and_then(|field| values(item, field).pop())
+        {
+            Some(stated) => Made::deserialize(stated).ok()?,
+            None => self.kind,
+        };
+        let (contents, only_merges) = match &self.external_secret_spec {
+            Some(field) => external_secret::contents(values(item, field).pop()?)?,
+            None => (self.contents(item), false),
+        };
         Some(Promise {
-            kind: stated.unwrap_or(self.kind).kind(),
+            kind: kind.kind(),
             name: if name.starts_with("ENC[") {
                 Text::default()
             } else {
                 name
             },
             place: Place::Beside,
-            contents: self.contents(item)?,
+            contents,
             progress: progress(manifest),
+            only_merges,
         })
     }
 
@@ -131,18 +180,23 @@ impl Product {
             Some(name) => Place::Namespace(name.into()),
             None => Place::Selected(Deserialize::deserialize(value).unwrap_or_default()),
         };
-        let places: Vec<_> = stated.map(place).collect();
+        let mut places: Vec<_> = stated.map(place).collect();
         if places.is_empty() {
-            vec![Place::Beside]
-        } else {
-            places
+            places.push(Place::Beside);
         }
+        let annotations = self
+            .annotations_at
+            .iter()
+            .flat_map(|field| values(item, field));
+        places.extend(
+            annotations
+                .flat_map(Marks::deserialize)
+                .flat_map(|marks| copies::places(&marks)),
+        );
+        places
     }
 
-    fn contents(&self, item: &Value) -> Option<Contents> {
-        if let Some(field) = &self.external_secret_spec {
-            return external_secret::contents(values(item, field).pop()?);
-        }
+    fn contents(&self, item: &Value) -> Contents {
         let maps = self.keys_of.iter().flat_map(|field| values(item, field));
         let of_maps = maps
             .filter_map(Value::as_object)
@@ -158,7 +212,7 @@ impl Product {
                 .more_keys_if
                 .iter()
                 .any(|field| !values(item, field).is_empty());
-        Some(Contents::promised(keys, open))
+        Contents::promised(keys, open)
     }
 }
 

@@ -1,10 +1,17 @@
 //! The ways in for an object: from the API server, from a Helm release, or from a file.
 
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use std::sync::Arc;
 
-use super::{Body, Entries, FieldPath, Kind, Makers, Object, Segment, Streamed, Written, parse};
-use crate::engine::placeholder;
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{Error, IgnoredAny},
+};
+use serde_json::{Map, Value};
+
+use super::{
+    Body, Entries, FieldPath, Kind, Makers, Object, Segment, Streamed, Written, parse, size,
+};
+use crate::engine::{limits, placeholder};
 
 /// Each costs another parse of its document.
 const MOST_TYPED_PLACEHOLDERS: usize = 32;
@@ -30,22 +37,34 @@ impl Reader {
     where
         D: Deserializer<'de> + Copy,
     {
-        let is_maker = kind.is_custom() && self.makers.find(kind).is_some();
-        let mut object = match parse::object(kind, json, default_namespace) {
-            Ok(object) => object,
-            Err(_) => Object {
-                body: Body::Unreadable,
+        let bare = |body| {
+            Ok(Object {
+                body,
                 ..Object::parse_bare(kind, json, default_namespace)?
-            },
+            })
         };
-        if is_maker {
-            object.body = Body::Promises(
-                self.makers
+        if kind.is_keda() && size::is_too_large(json) {
+            return bare(Body::TooLarge).map(|object| self.without_unused_labels(object));
+        }
+        let is_maker = kind.is_custom() && self.makers.find(kind).is_some();
+        let read = limits::contained(|| {
+            if is_maker {
+                let promises = self
+                    .makers
                     .promises(kind, &Value::deserialize(json)?)
-                    .into(),
-            );
-        } else if self.keeps_json && kind.is_keda() {
-            object.json = Some(as_written(Value::deserialize(json)?).to_string().into());
+                    .into();
+                return Ok(Object {
+                    promises,
+                    ..bare(Body::Bare)?
+                });
+            }
+            parse::object(kind, json, default_namespace)
+        });
+        let mut object = read
+            .and_then(Result::ok)
+            .map_or_else(|| bare(Body::Unreadable), Ok)?;
+        if self.keeps_json && kind.is_keda() {
+            object.json = Some(as_written(json)?);
         }
         Ok(self.without_unused_labels(object))
     }
@@ -76,11 +95,8 @@ impl Reader {
             .find(&kind)
             .map_or(kind, |(known, _)| known.clone());
         let mut object = self.parse(&kind, manifest, default_namespace).ok()?;
-        if kind.is_custom() && !matches!(object.body, Body::Promises(_)) {
-            let promises = self.makers.promises(&kind, manifest);
-            if !promises.is_empty() {
-                object.body = Body::Promises(promises.into());
-            }
+        if kind.is_custom() && object.promises.is_empty() {
+            object.promises = self.makers.promises(&kind, manifest).into();
         }
         Some(object)
     }
@@ -100,7 +116,10 @@ impl Reader {
         if object.body == Body::Unreadable
             && let Some(typed) = without_typed_placeholders(&object.key.kind, manifest)
         {
-            object = self.manifest(&typed, default_namespace)?;
+            object = Object {
+                json: object.json,
+                ..self.manifest(&typed, default_namespace)?
+            };
         }
         object.written = Some(Box::new(written));
         Some(object)
@@ -108,15 +127,30 @@ impl Reader {
 }
 
 /// Without what the API server and controllers add, so that an object reads the same everywhere.
-fn as_written(mut object: Value) -> Value {
-    let mut remove = |parent, key| object.pointer_mut(parent)?.as_object_mut()?.remove(key);
-    remove("", "status");
-    remove("/metadata", "managedFields");
-    remove(
-        "/metadata/annotations",
-        "kubectl.kubernetes.io/last-applied-configuration",
-    );
-    object
+fn as_written<'de, D: Deserializer<'de>>(json: D) -> Result<Arc<str>, D::Error> {
+    #[derive(Deserialize, Serialize)]
+    struct Whole {
+        #[serde(default, skip_serializing, rename = "status")]
+        _status: IgnoredAny,
+        #[serde(default)]
+        metadata: Metadata,
+        #[serde(flatten)]
+        rest: Map<String, Value>,
+    }
+    #[derive(Default, Deserialize, Serialize)]
+    struct Metadata {
+        #[serde(default, skip_serializing, rename = "managedFields")]
+        _managed_fields: IgnoredAny,
+        #[serde(flatten)]
+        rest: Map<String, Value>,
+    }
+    let mut whole = Whole::deserialize(json)?;
+    if let Some(Value::Object(annotations)) = whole.metadata.rest.get_mut("annotations") {
+        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+    }
+    Ok(serde_json::to_string(&whole)
+        .map_err(D::Error::custom)?
+        .into())
 }
 
 fn find_placeholders(value: &Value, at: &mut Vec<Segment>, found: &mut Vec<FieldPath>) {

@@ -13,7 +13,7 @@ pub enum Relation {
     Uses(Key),
     /// Objects beside this Secret or ConfigMap that will make it. Without a name: that may make any.
     Promises(Key),
-    /// Objects elsewhere that will make it. Without a namespace: that select theirs by label.
+    /// Objects elsewhere that will make it. Without a namespace: that select theirs by label or pattern.
     Delivers(Key),
     /// Those of them that are SecretProviderClasses.
     Mounts(Key),
@@ -95,26 +95,6 @@ impl Object {
                 hpa.target_kind.clone(),
                 &hpa.target_name,
             ))),
-            Body::Promises(promises) => {
-                for promise in promises {
-                    let made = beside(promise.kind.clone(), &promise.name);
-                    let within = |namespace: &str| Key {
-                        namespace: namespace.into(),
-                        ..made.clone()
-                    };
-                    relations.extend(
-                        (*kind == Kind::SecretProviderClass)
-                            .then(|| Relation::Mounts(made.clone())),
-                    );
-                    relations.push(match &promise.place {
-                        Place::Namespace(other) if other != namespace => {
-                            Relation::Delivers(within(other))
-                        }
-                        Place::Selected(_) => Relation::Delivers(within("")),
-                        _ => Relation::Promises(made),
-                    });
-                }
-            }
             Body::Defaults(_) => relations.push(Relation::DefaultsIn(namespace.clone())),
             Body::Definition(definition) => {
                 relations.push(Relation::Defines(definition.kind.clone()))
@@ -127,6 +107,21 @@ impl Object {
             }
             Body::Pod { .. } => relations.push(Relation::PodsIn(namespace.clone())),
             _ => {}
+        }
+        for promise in &self.promises {
+            let made = beside(promise.kind.clone(), &promise.name);
+            let within = |namespace: &str| Key {
+                namespace: namespace.into(),
+                ..made.clone()
+            };
+            relations.extend(
+                (*kind == Kind::SecretProviderClass).then(|| Relation::Mounts(made.clone())),
+            );
+            relations.push(match &promise.place {
+                Place::Namespace(other) if other != namespace => Relation::Delivers(within(other)),
+                place if place.is_pattern() => Relation::Delivers(within("")),
+                _ => Relation::Promises(made),
+            });
         }
         if self.is_pending_release() {
             relations.push(Relation::PendingReleasesIn(namespace.clone()));

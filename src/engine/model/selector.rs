@@ -31,6 +31,20 @@ enum Operator {
 }
 
 impl Selector {
+    /// Reads one as kubectl does, such as `tier=web,team in (a,b),!legacy`, but for `<` and `>`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut depth = 0;
+        let terms = text.split(|character| {
+            depth += i32::from(character == '(') - i32::from(character == ')');
+            character == ',' && depth == 0
+        });
+        let terms = terms.map(str::trim).filter(|term| !term.is_empty());
+        Some(Self {
+            match_labels: Entries::default(),
+            match_expressions: terms.map(Requirement::parse).collect::<Option<_>>()?,
+        })
+    }
+
     pub fn matches(&self, labels: &Entries<Text>) -> bool {
         let holds = |requirement: &Requirement| {
             let value = labels.get(&requirement.key);
@@ -44,5 +58,36 @@ impl Selector {
         };
         let is_there = |(key, value): (&Text, &Text)| labels.get(key) == Some(value);
         self.match_labels.iter().all(is_there) && self.match_expressions.iter().all(holds)
+    }
+}
+
+impl Requirement {
+    fn parse(term: &str) -> Option<Self> {
+        let (key, operator, values) = if let Some((start, list)) = term.split_once('(') {
+            let (key, word) = start.trim_end().rsplit_once(' ')?;
+            let operator = match word {
+                "in" => Operator::In,
+                "notin" => Operator::NotIn,
+                _ => return None,
+            };
+            (key, operator, list.strip_suffix(')')?)
+        } else if let Some((key, value)) = term.split_once("!=") {
+            (key, Operator::NotIn, value)
+        } else if let Some((key, value)) = term.split_once("==").or(term.split_once('=')) {
+            (key, Operator::In, value)
+        } else if let Some(key) = term.strip_prefix('!') {
+            (key, Operator::DoesNotExist, "")
+        } else {
+            (term, Operator::Exists, "")
+        };
+        let (key, values) = (
+            key.trim(),
+            values.split(',').map(|value| value.trim().into()),
+        );
+        (!key.is_empty() && !key.contains([' ', '<', '>'])).then(|| Self {
+            key: key.into(),
+            operator,
+            values: values.collect(),
+        })
     }
 }

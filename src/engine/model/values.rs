@@ -88,6 +88,10 @@ impl<V> Entries<V> {
         self.0.iter().map(|(key, _)| key)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

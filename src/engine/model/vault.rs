@@ -40,11 +40,17 @@ impl PodIdentity {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Entry {
+    #[serde(deserialize_with = "shortened")]
     pub parameter: Text,
     pub name: Text,
     pub key: Text,
     pub container_name: Text,
     pub service_account_name: Text,
+}
+
+/// No scaler reads a parameter with so long a name, and every trigger would go over it again.
+fn shortened<'de, D: serde::Deserializer<'de>>(name: D) -> Result<Text, D::Error> {
+    Text::deserialize(name).map(|name| name[..name.floor_char_boundary(256)].into())
 }
 
 #[derive(Default, Deserialize)]

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Body, Kind, Mark, Marks, Selector, Text, fingerprint, parse::Metadata, values::Scalar,
+    Body, Kind, Mark, Marks, Promise, Selector, Text, fingerprint, parse::Metadata, values::Scalar,
 };
 use crate::engine::{catalog::Digest, version::Version};
 
@@ -157,6 +157,18 @@ struct TemplateSpec {
 #[serde(default)]
 struct TemplateMetadata {
     labels: Marks,
+    annotations: Marks,
+}
+
+impl WorkloadSpec {
+    /// The operator looks at the pods' annotations only if the Deployment has none of its own.
+    pub fn one_password_secret(&self, own: &Marks) -> Option<Promise> {
+        let marks = [own, &self.template.metadata.annotations];
+        let marks = marks
+            .into_iter()
+            .find(|marks| marks.has(Mark::OnePasswordPath))?;
+        Some(Promise::one_password(marks.get(Mark::OnePasswordName)?))
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -251,7 +251,7 @@ impl Resolver<'_> {
         self.keda.restricts_secrets
     }
 
-    fn skip(&self, what: &'static str, doubt: Doubt) -> Supplied {
+    pub(super) fn skip(&self, what: &'static str, doubt: Doubt) -> Supplied {
         self.world.note(doubt, || Question::Skipped(what));
         Supplied::Unknown
     }

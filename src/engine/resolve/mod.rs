@@ -20,13 +20,13 @@ pub use trigger::{Gap, Supplied, Supply, Trigger, Unset};
 use self::{env::Pods, promises::Stalled, sources::Resolver};
 use super::{
     catalog::Source,
-    installation::{Installation, Overrides},
+    installation::Installation,
+    limits,
     model::{EnvValue, FieldPath, Key, Kind, Object, PodTemplate, Scaled, Text},
     unknowns::Recorder,
+    version::Version,
     world::{Lookup, World},
 };
-
-const MOST_SUGGESTIONS: usize = 64;
 
 /// A KEDA object with everything that it refers to.
 pub struct Resolved<'a> {
@@ -69,7 +69,7 @@ impl<'a> Case<'a> {
 
     /// Counts one search for a similar name. Each may pass over a great many, so they are bounded.
     pub fn may_suggest(&self) -> bool {
-        self.suggestions.replace(self.suggestions.get() + 1) < MOST_SUGGESTIONS
+        self.suggestions.replace(self.suggestions.get() + 1) < limits::SUGGESTIONS
     }
 }
 
@@ -82,8 +82,22 @@ impl<'a> Deref for Case<'a> {
 }
 
 impl<'a> Resolved<'a> {
-    pub(super) fn new(object: &'a Object, world: &Recorder, overrides: &Overrides) -> Self {
-        let keda = Installation::serving(&object.key.namespace, world, overrides);
+    /// With no reference followed.
+    pub(super) fn bare(object: &'a Object, keda: Installation) -> Self {
+        Self {
+            object,
+            keda,
+            target: None,
+            triggers: Vec::new(),
+            authentications: Vec::new(),
+            unresolved: Vec::new(),
+            env_gaps: Vec::new(),
+            secrets: BTreeSet::new(),
+            stalled: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn new(object: &'a Object, keda: Installation, world: &Recorder) -> Self {
         let mut resolver = Resolver::new(world, &keda, object);
         let (mut target, mut env_gaps) = (None, Vec::new());
         let (mut triggers, mut authentications) = (Vec::new(), Vec::new());
@@ -104,11 +118,13 @@ impl<'a> Resolved<'a> {
                 let path = || FieldPath::of("spec.scaleTargetRef.name");
                 resolver.require(&reference.key(&object.key.namespace), Purpose::Target, path)
             });
+            resolver.target = reference.map(|reference| reference.key(&object.key.namespace));
             let pods = Pods::of(target.as_deref().unwrap_or(object));
             env_gaps = resolver.require_env_sources(pods, scaled.env_container(), object);
 
             let mut positions = HashMap::new();
-            for (index, spec) in scaled.triggers.iter().enumerate() {
+            let in_time = scaled.triggers.iter().take_while(|_| !world.is_overdue());
+            for (index, spec) in in_time.enumerate() {
                 let path = || trigger::path(index).fields("authenticationRef.name");
                 let found = spec
                     .authentication(&object.key.namespace)
@@ -149,6 +165,14 @@ impl<'a> Resolved<'a> {
     pub fn scaled_object(&self) -> Option<&'a Scaled> {
         self.scaled()
             .filter(|_| self.object.key.kind == Kind::ScaledObject)
+    }
+
+    /// Whether KEDA refuses the object over its triggers' names and options; `None` if that cannot be told.
+    pub fn validates_triggers(&self) -> Option<bool> {
+        match self.object.key.kind {
+            Kind::ScaledJob => self.keda.is_at_least(Version::v2(14)),
+            _ => Some(true),
+        }
     }
 
     /// The pods of the target, or of a ScaledJob's jobs.

@@ -12,12 +12,11 @@ use super::{
 };
 use crate::engine::{
     installation::Installation,
+    limits,
     model::{Body, Contents, FieldPath, Key, Kind, Object, Text},
     unknowns::Recorder,
     world::{Doubt, Lookup, World},
 };
-
-const MOST_VARIABLES: usize = 256;
 
 /// What a referenced object is for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,8 +45,9 @@ pub(super) struct Resolver<'a> {
     pub namespace: &'a Text,
     /// The judged object comes from a file, so its placeholders will be filled in.
     pub is_file: bool,
-    /// Each takes a pass over a container's env. Those past the limit are unknown.
+    pub target: Option<Key>,
     pub variables_left: usize,
+    pub unread_keys_left: usize,
     unresolved: Vec<Unresolved>,
     recorded: HashSet<Key>,
     secrets: BTreeSet<Key>,
@@ -61,7 +61,9 @@ impl<'a> Resolver<'a> {
             keda,
             namespace: &judged.key.namespace,
             is_file: judged.written.is_some(),
-            variables_left: MOST_VARIABLES,
+            target: None,
+            variables_left: limits::VARIABLES,
+            unread_keys_left: limits::UNREAD_KEYS,
             unresolved: Vec::new(),
             recorded: HashSet::new(),
             secrets: BTreeSet::new(),
@@ -142,20 +144,18 @@ impl<'a> Resolver<'a> {
                     open: false,
                 })))
             }
-            (Kind::Secret | Kind::ConfigMap, _) => match self.promised(key) {
-                Lookup::Found(promised) => {
-                    self.note_wait(key, &promised);
-                    stand_in(Body::Contents(Box::new(promised.contents)))
+            (Kind::Secret | Kind::ConfigMap, _) => {
+                match promises::of(self.world, key, self.target.as_ref()) {
+                    Lookup::Found(promised) if promised.is_created => {
+                        self.note_wait(key, &promised);
+                        stand_in(Body::Contents(Box::new(promised.contents)))
+                    }
+                    Lookup::Unknown(doubt) if !doubt.is_unseen() => Lookup::Unknown(doubt),
+                    _ => unseen,
                 }
-                Lookup::Unknown(doubt) if !doubt.is_unseen() => Lookup::Unknown(doubt),
-                _ => unseen,
-            },
+            }
             _ => unseen,
         }
-    }
-
-    fn promised(&self, key: &Key) -> Lookup<Promised> {
-        promises::of(self.world, key)
     }
 
     /// Notes that what is needed waits for a maker that is not ready.
@@ -192,7 +192,7 @@ impl<'a> Resolver<'a> {
         }
 
         // The same deploy may have told a controller to add the key.
-        match self.promised(&holder.key) {
+        match promises::of(self.world, &holder.key, None) {
             // Once every maker has synced, what is stored is all that there will be.
             Lookup::Found(promised)
                 if !promised.is_synced

@@ -4,13 +4,12 @@ use super::{UsedAuthentication, env::Pods, sources::Resolver};
 use crate::engine::{
     catalog::{self, Digest, Fault, Inputs, Parameter, Place, Read, Reason, Scaler, Source, Value},
     installation::Installation,
+    limits,
     model::{self, Entries, FieldPath, Key, Scaled, Text},
     placeholder,
     version::Version,
+    world::Doubt,
 };
-
-/// Bounds the work on one trigger, for its metadata and for its authentication.
-const MOST_UNREAD: usize = 32;
 
 pub(super) fn path(index: usize) -> FieldPath {
     FieldPath::of("spec.triggers").index(index)
@@ -85,8 +84,9 @@ fn unread(
     spec: &model::Trigger,
     authentication: Option<&UsedAuthentication>,
     version: Version,
+    most: usize,
 ) -> Vec<IgnoredKey> {
-    let unread = |source, key: &Text, name: &str| {
+    let unread = move |source, key: &Text, name: &str| {
         Some(IgnoredKey {
             source,
             reason: scaler.why_unread(source, name, version)?,
@@ -107,10 +107,7 @@ fn unread(
         .flat_map(UsedAuthentication::parameters)
         .filter(|supply| supply.binding.is_some());
     let supplied = bound.filter_map(|supply| unread(Source::Auth, &supply.name, &supply.name));
-    in_metadata
-        .take(MOST_UNREAD)
-        .chain(supplied.take(MOST_UNREAD))
-        .collect()
+    in_metadata.chain(supplied).take(most).collect()
 }
 
 pub struct Trigger<'a> {
@@ -183,7 +180,13 @@ impl Resolver<'_> {
             authentication: authentication.cloned(),
             env: env.collect(),
             unread: scaler.map_or_else(Vec::new, |scaler| {
-                unread(scaler, spec, authentication, self.keda.version)
+                unread(
+                    scaler,
+                    spec,
+                    authentication,
+                    self.keda.version,
+                    self.unread_keys_left,
+                )
             }),
             faults: Vec::new(),
             needed: Vec::new(),
@@ -196,7 +199,15 @@ impl Resolver<'_> {
             is_file: self.is_file,
             feeds_formula: scaled.modifiers().is_some(),
         };
-        for fault in trigger.judge(self.keda) {
+        self.unread_keys_left -= trigger.unread.len();
+        if self.unread_keys_left == 0 {
+            self.skip("a part of the keys that no scaler reads", Doubt::TooLarge);
+        }
+        let faults = limits::contained(|| trigger.judge(self.keda)).unwrap_or_else(|| {
+            self.skip("the metadata of a trigger", Doubt::Panicked);
+            Vec::new()
+        });
+        for fault in faults {
             let gaps = trigger.gaps_behind(&fault);
             if gaps.is_empty() {
                 trigger.faults.push(fault);

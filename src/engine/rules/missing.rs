@@ -47,7 +47,9 @@ pub fn object(
         .about(key.in_full())
         .depending_on(key.clone());
 
-    if let Some(near) = nearest(&key.name, case.hints.neighbours(key)) {
+    if case.may_suggest()
+        && let Some(near) = nearest(&key.name, case.hints.neighbours(key))
+    {
         let question = format!("did you mean {}?", quoted(&near));
         finding = match is_private(case, key) {
             true => finding.with_hint(

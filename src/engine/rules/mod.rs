@@ -14,7 +14,7 @@ mod unchecked;
 pub use authentication::in_use::check as check_delete;
 pub(super) use changed_by_upgrade::CHANGED_BY_UPGRADE;
 pub use env::TARGET_NOT_FOUND;
-pub use unchecked::UNCHECKED;
+pub use unchecked::{UNCHECKED, object as unchecked_object};
 pub(super) use unchecked::{excuse_placeholders, report as report_unknowns};
 
 pub use super::rule::{Example, Impact, Rule};
@@ -40,8 +40,8 @@ pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
     of_files.chain(entries().map(|(rule, _)| rule))
 }
 
-pub(super) fn checks() -> impl Iterator<Item = Check> {
-    entries().filter_map(|(_, check)| check)
+pub(super) fn checks() -> impl Iterator<Item = (&'static Rule, Check)> {
+    entries().filter_map(|(rule, check)| Some((rule, check?)))
 }
 
 fn entries() -> impl Iterator<Item = Entry> + Clone {

@@ -42,48 +42,59 @@ pub static UNCHECKED: Rule = Rule {
     ),
 };
 
+const OPERATOR_SETTINGS: &str =
+    "pass --keda-version, and write the operator's settings in its own env, not behind envFrom";
+
 /// A finding for each question that went unanswered while the object was judged.
-pub fn report(resolved: &Resolved, unknowns: Vec<(Question, Doubt)>) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    if resolved.object.body == Body::Unreadable {
-        findings.push(unread(
-            FieldPath::of("spec"),
-            &resolved.object.key,
-            Doubt::Unreadable,
-        ));
-    }
+pub fn report(
+    resolved: &Resolved,
+    unknowns: Vec<(Question, Doubt)>,
+) -> impl Iterator<Item = Finding> {
+    let spec = || FieldPath::of("spec");
+    let unreadable = (resolved.object.body == Body::Unreadable)
+        .then(|| unread(spec(), &resolved.object.key, Doubt::Unreadable));
     // A reference has a field of its own to point at.
-    let mut reported = HashSet::new();
-    for reference in &resolved.unresolved {
-        if let Some(doubt) = reference.doubt.filter(|doubt| !doubt.is_unseen()) {
-            findings.push(unread(reference.path.clone(), &reference.key, doubt));
-            reported.insert(&reference.key);
-        }
-    }
-    for (question, doubt) in unknowns {
-        let finding = match &question {
+    let references = resolved.unresolved.iter().filter_map(|reference| {
+        Some((
+            reference,
+            reference.doubt.filter(|doubt| !doubt.is_unseen())?,
+        ))
+    });
+    let reported: HashSet<_> = references
+        .clone()
+        .map(|(reference, _)| &reference.key)
+        .collect();
+    let references =
+        references.map(|(reference, doubt)| unread(reference.path.clone(), &reference.key, doubt));
+    let others = unknowns.into_iter().filter_map(move |(question, doubt)| {
+        Some(match &question {
             // That holds for every object, for good. Each command says it once.
-            _ if doubt == Doubt::Forbidden && question.is_about_installation() => continue,
+            _ if doubt == Doubt::Forbidden && question.is_about_installation() => return None,
             Question::Object(key) | Question::Related(Relation::Promises(key))
                 if reported.contains(key) =>
             {
-                continue;
+                return None;
             }
-            Question::Object(key) => unread(FieldPath::of("spec"), key, doubt),
+            Question::Object(key) => unread(spec(), key, doubt),
             Question::Related(relation) => about(resolved, relation, doubt),
             Question::Scalable(kind) => {
                 let path = FieldPath::of("spec.scaleTargetRef.kind");
                 because(path, format!("whether a {kind} can be scaled"), doubt)
             }
             Question::Skipped(what) if doubt == Doubt::UnknownInstallation => Finding {
-                help: "pass --keda-version, and write the operator's settings in its own env, not behind envFrom".into(),
-                ..because(FieldPath::of("spec"), (*what).into(), doubt)
+                help: OPERATOR_SETTINGS.into(),
+                ..because(spec(), (*what).into(), doubt)
             },
-            Question::Skipped(what) => because(FieldPath::of("spec"), (*what).into(), doubt),
-        };
-        findings.push(finding);
-    }
-    findings
+            Question::Skipped(what) => because(spec(), (*what).into(), doubt),
+            Question::Rule(id) => because(spec(), format!("the rule {id}"), doubt),
+        })
+    });
+    unreadable.into_iter().chain(references).chain(others)
+}
+
+/// Says that nothing of the object was checked.
+pub fn object(doubt: Doubt) -> Finding {
+    because(FieldPath::of("spec"), "this object".into(), doubt)
 }
 
 /// Drops what was found in, or because of, a value of a file that is filled in later.
@@ -156,10 +167,12 @@ fn because(path: FieldPath, what: String, doubt: Doubt) -> Finding {
         }
         Doubt::Encrypted => "see that the encrypted object makes it",
         Doubt::TooLarge => "split the object",
+        Doubt::Panicked => "report it, with the place in the code that scaleguard logged",
         _ => "run `scaleguard audit` later",
     };
-    UNCHECKED
-        .finding(path, format!("{what} is unchecked: {doubt}"), help)
-        .about(what)
-        .doubtful_if(true)
+    let finding = UNCHECKED.finding(path, format!("{what} is unchecked: {doubt}"), help);
+    Finding {
+        unchecked_for: Some(doubt),
+        ..finding.about(what).doubtful_if(true)
+    }
 }

@@ -60,6 +60,11 @@ fn the_version_is_the_image_tag_else_the_label() {
         (
             operator(OPERATOR, "image: 'keda:2.16.0'")
                 + &operator("name: keda-operator", "image: 'keda:2.4.0'"),
+            Some(Version::v2(16)),
+        ),
+        (
+            operator("name: keda-operator, namespace: a", "image: 'keda:2.16.0'")
+                + &operator("name: keda-operator", "image: 'keda:2.4.0'"),
             None,
         ),
         (
@@ -228,5 +233,20 @@ fn a_labelled_operator_still_needs_the_injected_variables() {
             &(pod("AZURE_FEDERATED_TOKEN_FILE") + &around)
         )
         .is_empty()
+    );
+}
+
+#[test]
+fn a_jobs_triggers_may_share_a_name_until_keda_checks_them() {
+    let trigger = format!("{{name: a, {}}}", crate::engine::testing::TRIGGER);
+    let job =
+        crate::engine::testing::scaled_job("name: a", &format!("triggers: [{trigger}, {trigger}]"));
+    assert_eq!(
+        outcome_on(&job, Some("2.13")),
+        ["Warning duplicate-trigger-name"]
+    );
+    assert_eq!(
+        outcome_on(&job, Some("2.14")),
+        ["Error duplicate-trigger-name"]
     );
 }

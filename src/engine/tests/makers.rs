@@ -49,6 +49,11 @@ fn each_maker_promises_its_own_secret_and_no_other() {
         ),
         ("postgresql.cnpg.io/Cluster", "instances: 1", "mq-app"),
         ("kafka.strimzi.io/KafkaUser", "", "mq"),
+        (
+            "spv.no/AzureKeyVaultSecret",
+            "output: {secret: {name: made, dataKey: url}}",
+            "made",
+        ),
         ("rabbitmq.com/RabbitmqCluster", "", "mq-default-user"),
         ("rabbitmq.com/User", "", "mq-user-credentials"),
         (
@@ -214,4 +219,116 @@ fn only_a_label_sets_the_mode() {
             .has(Mark::Mode)
     };
     assert_eq!(["labels", "annotations"].map(has_mode), [true, false]);
+}
+
+#[test]
+fn a_copy_is_promised_to_the_namespaces_that_match_with_the_keys_of_its_original() {
+    const REFLECTION: &str = "reflector.v1.k8s.emberstack.com/reflection";
+    let reflected = |more: &str| {
+        format!("{REFLECTION}-allowed: 'true', {REFLECTION}-auto-enabled: 'True', {more}")
+    };
+    for (annotations, is_copied) in [
+        (reflected(""), true),
+        (
+            reflected(&format!("{REFLECTION}-auto-namespaces: 'a, def.*'")),
+            true,
+        ),
+        (
+            reflected(&format!("{REFLECTION}-auto-namespaces: def")),
+            false,
+        ),
+        (
+            reflected(&format!("{REFLECTION}-allowed-namespaces: shop")),
+            false,
+        ),
+        (format!("{REFLECTION}-allowed: 'true'"), false),
+        (
+            "replicator.v1.mittwald.de/replicate-to: 'shop,default'".into(),
+            true,
+        ),
+        ("replicator.v1.mittwald.de/replicate-to: shop".into(), false),
+        (
+            "replicator.v1.mittwald.de/replicate-to-matching: 'team in (a, b), !legacy'".into(),
+            true,
+        ),
+        (
+            "replicator.v1.mittwald.de/replicate-to-matching: team=b".into(),
+            false,
+        ),
+    ] {
+        let namespace = document("v1", "Namespace", "name: default, labels: {team: a}", "");
+        let metadata = format!("name: mq, namespace: platform, annotations: {{{annotations}}}");
+        let sealed = format!(
+            "spec: {{encryptedData: {{url: x}}, template: {{metadata: {{annotations: {{{annotations}}}}}}}}}"
+        );
+        let sealed = maker(
+            "bitnami.com/SealedSecret",
+            "name: mq, namespace: platform",
+            &sealed,
+        );
+        for original in [broker_secret(&metadata), sealed] {
+            let expected = Vec::from_iter((!is_copied).then_some("Error auth-source-not-found"));
+            assert_eq!(
+                reading("mq", &(namespace.clone() + &original)),
+                expected,
+                "{original}"
+            );
+        }
+    }
+    let lacking = secret(
+        &format!(
+            "name: mq, namespace: platform, annotations: {{{}}}",
+            reflected("")
+        ),
+        "other: a",
+    );
+    assert_eq!(reading("mq", &lacking), ["Error auth-key-missing"]);
+}
+
+#[test]
+fn a_deployment_asks_1password_in_its_own_annotations_or_its_pods() {
+    let item = "annotations: {operator.1password.io/item-path: a, operator.1password.io/item-name: My Broker}";
+    for (metadata, pods) in [(item, ""), ("", item)] {
+        let other = document(
+            "apps/v1",
+            "Deployment",
+            &format!("name: other, {metadata}"),
+            &format!("spec: {{template: {{metadata: {{{pods}}}}}}}"),
+        );
+        assert_eq!(reading("my-broker", &other), [""; 0]);
+        assert_eq!(reading("broker", &other), ["Error auth-source-not-found"]);
+    }
+}
+
+#[test]
+fn an_external_secret_may_make_another_kind_or_only_add_keys() {
+    let external = |target: &str| {
+        maker(
+            "external-secrets.io/ExternalSecret",
+            "name: mq",
+            &format!("spec: {{target: {{{target}}}, data: [{{secretKey: url}}]}}"),
+        )
+    };
+    for target in [
+        "manifest: {kind: ConfigMap}",
+        "manifest: {kind: Widget}",
+        "creationPolicy: Merge",
+    ] {
+        assert_eq!(
+            reading("mq", &external(target)),
+            ["Error auth-source-not-found"],
+            "{target}"
+        );
+    }
+    assert_eq!(
+        reading("mq", &external("manifest: {kind: Secret}")),
+        [""; 0]
+    );
+    assert_eq!(
+        reading(
+            "mq",
+            &(external("creationPolicy: Merge") + &secret("name: mq", "a: b"))
+        ),
+        [""; 0]
+    );
 }

@@ -3,6 +3,7 @@
 mod authentication;
 mod env;
 mod installation;
+mod limits;
 mod makers;
 mod placeholders;
 mod policy;

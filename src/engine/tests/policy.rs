@@ -11,6 +11,7 @@ const PLAIN: Circumstances = Circumstances {
     caller: Caller::Kubectl,
     before: Vec::new(),
     dry_run_triggers: Vec::new(),
+    may_miss_dry_runs: false,
 };
 
 fn worker(annotations: &str, spec: &str) -> String {

@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use proptest::{
     prelude::*,
     sample::Index as Pick,
@@ -6,13 +8,14 @@ use proptest::{
 use serde_json::{Value, json};
 
 use crate::engine::{
+    Engine,
     catalog::{self, Source},
-    finding::Finding,
+    custom::CustomRule,
+    finding::{Finding, Severity},
     index::Index,
-    installation::Overrides,
-    model::Reader,
+    model::{Kind, Reader},
     rules,
-    testing::judge,
+    testing::judge_with,
     version::Version,
     world::{Files, World},
 };
@@ -38,13 +41,15 @@ fn judge_all(documents: &[Value], version: Version) -> (Index, Vec<Finding>) {
         index: &index,
         complete: true,
     };
-    let overrides = Overrides {
-        version: Some(version),
-        ..Overrides::default()
-    };
+    static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+        let rule = "triggers.all(t, t.metadata.all(k, double(t.metadata[k]) < 1.0 || int(t.metadata[k]) * 2 > 0 || t.type.matches(t.metadata[k])))";
+        let rule = CustomRule::compile("a", rule, "no", Severity::Warning, Kind::KEDA.into());
+        Engine::default().with_custom_rules(vec![rule.unwrap()])
+    });
+    let engine = ENGINE.with_version(version);
     let findings = objects
         .iter()
-        .flat_map(|object| judge(object, world, &overrides))
+        .flat_map(|object| judge_with(&engine, object, world))
         .collect();
     (index, findings)
 }
@@ -70,6 +75,116 @@ fn odd_values() -> impl Strategy<Value = Value> {
     ]
 }
 
+/// Numbers that overflow something, and names as long as they can be.
+fn hostile_words() -> Vec<String> {
+    let numbers = "NaN -Inf +Inf 1e30 1e999 -1e30 1e-999 -0 -1 0x7fffffffffffffff 2147483648 -2147483649 4294967296 9223372036854775807 -9223372036854775808 18446744073709551616 99999999999999999999999";
+    let long = [
+        "9".repeat(400),
+        "a".repeat(253),
+        "é".repeat(2000),
+        "(".repeat(1500),
+        "-".repeat(3000),
+        "a+".repeat(1500),
+    ];
+    numbers.split(' ').map(String::from).chain(long).collect()
+}
+
+/// Every grammar that a rule parses, with `%` where a word goes.
+const GRAMMARS: [&str; 30] = [
+    "%",
+    "%s",
+    "%h%m",
+    "%Ki",
+    "%-%",
+    "%,%",
+    "%=%",
+    "%.%.%",
+    "a.b:%",
+    "http://%:%/%?%=%",
+    "amqp://%:%@%",
+    "[%]:%",
+    "% * * * *",
+    "*/% %-% * * *",
+    "@every %",
+    "TZ=% 0 0 * * *",
+    "a in (%)",
+    r#"{"%": %}"#,
+    "a{%}",
+    "$(%)",
+    "rate(up[%])",
+    "up[5m:%]",
+    "up offset %",
+    "up offset -%",
+    "up @ %",
+    "topk(%, up)",
+    "%up",
+    "a ** % + int(%) / %",
+    "sum(%..%)",
+    "%a",
+];
+
+fn hostile_text() -> impl Strategy<Value = String> {
+    (
+        prop::sample::select(&GRAMMARS[..]),
+        prop::sample::select(hostile_words()),
+    )
+        .prop_map(|(grammar, word)| grammar.replace('%', &word))
+}
+
+/// Judges a ScaledObject with the text in these parameters, and in every other string that is parsed.
+fn judge_hostile(scaler: &str, parameters: &[&str], text: &str, version: Version) {
+    let metadata = Value::from_iter(parameters.iter().map(|name| (*name, text)));
+    let annotations = json!({"autoscaling.keda.sh/paused-replicas": text, "scaleguard.io/expects": text, "replicator.v1.mittwald.de/replicate-to": text, "replicator.v1.mittwald.de/replicate-to-matching": text});
+    let object = |api, kind, body: Value| {
+        let mut object = json!({"apiVersion": api, "kind": kind, "metadata": {"name": "a", "annotations": annotations}});
+        json_patch::merge(&mut object, &body);
+        object
+    };
+    let container = json!({"name": text, "image": text, "env": [{"name": text, "value": text}], "envFrom": [{"secretRef": {"name": "a"}}], "resources": {"requests": {"cpu": text}, "limits": {"cpu": text}}});
+    let pods = json!({"template": {"spec": {"containers": [container]}}});
+    let triggers = json!([{"type": scaler, "name": "a", "metadata": metadata, "authenticationRef": {"name": text}}]);
+    let advanced = json!({"scalingModifiers": {"formula": text, "target": text, "activationTarget": text}, "horizontalPodAutoscalerConfig": {"name": text, "behavior": {"scaleUp": {"tolerance": text}}}});
+    judge_all(
+        &[
+            object("v1", "Secret", json!({"metadata": {"namespace": "other"}})),
+            object("apps/v1", "Deployment", json!({"spec": pods})),
+            object(
+                "keda.sh/v1alpha1",
+                "ScaledObject",
+                json!({"spec": {"scaleTargetRef": {"name": "a"}, "triggers": triggers, "advanced": advanced}}),
+            ),
+            object(
+                "keda.sh/v1alpha1",
+                "ScaledJob",
+                json!({"spec": {"jobTargetRef": pods, "triggers": triggers, "scalingStrategy": {"strategy": "custom", "customScalingRunningJobPercentage": text}}}),
+            ),
+        ],
+        version,
+    );
+}
+
+#[test]
+fn no_hostile_word_in_any_grammar_panics_a_query_or_a_schedule() {
+    for (grammar, word) in GRAMMARS
+        .iter()
+        .flat_map(|grammar| hostile_words().into_iter().map(move |word| (grammar, word)))
+    {
+        let text = grammar.replace('%', &word);
+        judge_hostile(
+            "prometheus",
+            &["query", "threshold", "serverAddress"],
+            &text,
+            Version::NEWEST,
+        );
+        judge_hostile(
+            "cron",
+            &["start", "end", "timezone", "desiredReplicas"],
+            &text,
+            Version::NEWEST,
+        );
+    }
+}
+
 fn pointers(value: &Value, at: &str, all: &mut Vec<String>) {
     all.push(at.to_owned());
     match value {
@@ -86,6 +201,14 @@ fn pointers(value: &Value, at: &str, all: &mut Vec<String>) {
 
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn no_hostile_text_panics_any_parameter(scaler: Pick, version in versions(), text in hostile_text()) {
+        let scaler = scaler.get(catalog::scalers());
+        let names = Vec::from_iter(scaler.parameters(version).map(|parameter| parameter.name));
+        judge_hostile(scaler.name, &names, &text, version);
+    }
+
 
     #[test]
     fn a_damaged_object_never_panics_or_breaks_a_line(rule: Pick, version in versions(), damage in prop::collection::vec((any::<Pick>(), odd_values()), 1..5)) {
@@ -125,7 +248,7 @@ proptest! {
             object("keda.sh/v1alpha1", "TriggerAuthentication", "spec", json!({"secretTargetRef": bindings})),
             object("keda.sh/v1alpha1", "ScaledJob", "spec", json!({"jobTargetRef": pods, "triggers": [trigger]})),
         ], version);
-        let kept: Vec<_> = index.all(&crate::engine::model::Kind::Secret).collect();
+        let kept: Vec<_> = index.all(&Kind::Secret).collect();
         prop_assert_eq!(kept.len(), 1);
         let everything = format!("{findings:?} {kept:?}");
         prop_assert!(!everything.contains(CANARY), "{everything}");

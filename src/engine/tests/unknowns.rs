@@ -88,7 +88,11 @@ fn an_unknown_answer_is_reported_whichever_rule_asked() {
                     (engine.judge(object, &world).findings, world.asked.take())
                 };
                 let (sighted, questions) = judge("");
-                for question in questions {
+                // A warning about the mode label is not worth a note that it is unchecked.
+                for question in questions
+                    .into_iter()
+                    .filter(|it| !it.contains("kind: Namespace"))
+                {
                     let (findings, _) = judge(&question);
                     let context = format!("{rule:?}, without {question}: {findings:#?}");
                     let errors =

@@ -10,7 +10,6 @@ use std::{
 use super::{
     helm::Release,
     kustomize::Build,
-    redact,
     tool::{Rendering, Workspace},
     variables::Variables,
 };
@@ -22,7 +21,8 @@ use crate::{
     manifests::{
         Cluster, Layers, Place, Repository, State, Unit, Unrendered, read::Reading, trace::Purpose,
     },
-    yaml::{TextFile, words},
+    redact::{self, Secrets},
+    yaml::{self, TextFile, words},
 };
 
 /// What a unit hands down to the units that it deploys.
@@ -170,7 +170,7 @@ impl Job {
         if let Err(reason) = output {
             let release = self.release_name().map(str::to_owned);
             unit.state = State::Unrendered(Box::new(Unrendered {
-                reason: redact::tool_error(&reason, &self),
+                reason: self.all_secrets().hide_in_error(&reason),
                 is_remote: self.remote.is_some(),
                 renames: self.renames,
                 words: self
@@ -182,6 +182,15 @@ impl Job {
                 release,
             }));
         }
+        let public = self
+            .layers
+            .list
+            .iter()
+            .flat_map(|layer| documents(layer.text()));
+        let public = public
+            .filter(|text| !redact::is_secret(text))
+            .chain([&*self.name, &self.destination.namespace]);
+        let secrets = Secrets::new(self.secrets.iter().map(String::as_str), public);
         Unit {
             name: self.name.into(),
             cluster: self.destination.cluster,
@@ -190,10 +199,25 @@ impl Job {
             files: self.files,
             layers: self.layers.into(),
             doubt: self.doubt,
-            secrets: self.secrets,
+            secrets,
             keda: self.keda,
             ..unit
         }
+    }
+
+    /// Every value from a Secret that the tool reads, whether or not it can reach a KEDA object.
+    fn all_secrets(&self) -> Secrets {
+        let has_generator = self.texts().any(|text| text.contains("secretGenerator"));
+        let mut values = Vec::from_iter(self.secrets.iter().map(String::as_str));
+        for layer in &self.layers.list {
+            let text = &layer.file.text;
+            match layer.purpose {
+                Purpose::Template(_) => {}
+                Purpose::Settings if has_generator => values.extend(redact::generator_values(text)),
+                _ => values.extend(documents(text).flat_map(redact::secret_values)),
+            }
+        }
+        Secrets::new(values, [])
     }
 
     fn render(
@@ -239,4 +263,8 @@ impl Job {
         repository.renders.lock().insert(key, output.clone());
         output.map(Some)
     }
+}
+
+fn documents(text: &str) -> impl Iterator<Item = &str> {
+    yaml::split(text).map(|span| span.of(text))
 }

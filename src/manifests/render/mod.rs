@@ -10,7 +10,7 @@ mod flux;
 mod helm;
 mod job;
 mod kustomize;
-mod redact;
+
 mod relevance;
 mod sources;
 mod survey;

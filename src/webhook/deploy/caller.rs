@@ -36,9 +36,10 @@ pub fn recognize(request: &Request, object: &Object, by_hand: bool, helm: Option
     let marks = &object.marks;
 
     // Velero's label stays for good, so it must be new, unless Velero is using a name again.
+    // A copy of a restored object has it too, hence not for kubectl.
     let restore = marks.get(Mark::VeleroRestore);
     let earlier = old.and_then(|old| old.marks.get(Mark::VeleroRestore));
-    if restore.is_some() && (restore != earlier || is_among(request, VELERO_USERS)) {
+    if !by_hand && restore.is_some() && (restore != earlier || is_among(request, VELERO_USERS)) {
         return Caller::Restore;
     }
 

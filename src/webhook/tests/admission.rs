@@ -112,3 +112,41 @@ async fn deleting_an_authentication_warns_while_it_has_users() {
         assert_eq!(scene.verdict(&auth(), delete.clone()).await, expected);
     }
 }
+
+#[tokio::test]
+async fn an_object_past_a_limit_is_denied_but_can_still_be_updated() {
+    let scene = Scene::new(&(auth() + &broker("url"))).await;
+    assert_eq!(
+        scene.verdict(&using(&["auth"; 500]), json!({})).await,
+        "allowed"
+    );
+    let labels = Value::from_iter((0..20_000).map(|number| (format!("l{number}"), "")));
+    for large in [
+        using(&["auth"; 501]),
+        marked(&using(&["auth"]), json!({"labels": labels})),
+    ] {
+        assert_eq!(
+            scene.verdict(&large, json!({})).await,
+            "denied object-too-large"
+        );
+        assert_eq!(
+            scene.verdict(&large, update_of(&large)).await,
+            "would-deny object-too-large=not-new"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_secret_that_the_target_has_just_asked_1password_for_is_not_missing() {
+    let scene = Scene::new(&auth()).await;
+    assert_eq!(
+        scene.verdict(&using(&["auth"]), json!({})).await,
+        "denied auth-source-not-found"
+    );
+    let annotations = json!({"operator.1password.io/item-path": "a", "operator.1password.io/item-name": "broker"});
+    scene.fake.store(&marked(
+        &deployment("containers: [{name: worker}]"),
+        json!({"annotations": annotations}),
+    ));
+    assert_eq!(scene.verdict(&using(&["auth"]), json!({})).await, "allowed");
+}

@@ -198,3 +198,85 @@ async fn an_update_of_annotations_alone_can_bring_a_fault() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_copy_of_a_restored_object_is_no_restore() {
+    let (scene, labels) = (
+        Scene::new("").await,
+        json!({"labels": {"velero.io/restore-name": "a"}}),
+    );
+    let copy = marked(&deprecated(), labels);
+    assert_eq!(
+        scene.verdict(&copy, json!({})).await,
+        "denied deprecated-metric-name"
+    );
+    assert_eq!(
+        scene.verdict(&copy, by("velero")).await,
+        "would-deny deprecated-metric-name=restore"
+    );
+}
+
+#[tokio::test]
+async fn strict_mode_does_not_take_an_unread_release_for_a_rollback() {
+    let mut request = update_of(&of_release(&using(&["auth"])));
+    json_patch::merge(&mut request, &by("helm"));
+    for (mode, object, expected) in [
+        (
+            "enforce",
+            deprecated(),
+            "would-deny deprecated-metric-name=possible-rollback",
+        ),
+        ("strict", deprecated(), "denied deprecated-metric-name"),
+        (
+            "strict",
+            using(&["other"]),
+            "would-deny auth-not-found=possible-rollback",
+        ),
+    ] {
+        let scene = Scene::new(&in_mode(mode)).await;
+        assert_eq!(
+            scene.verdict(&of_release(&object), request.clone()).await,
+            expected
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_misspelt_mode_is_said() {
+    let scene = Scene::new(&(in_mode("Strict") + &auth() + &broker("url"))).await;
+    assert_eq!(
+        scene.verdict(&using(&["auth"]), json!({})).await,
+        "warned invalid-mode-label"
+    );
+}
+
+#[tokio::test]
+async fn one_of_several_replicas_cannot_know_what_was_dry_run() {
+    for (mode, object, is_dry_run, expected) in [
+        (
+            "enforce",
+            using(&["auth"]),
+            true,
+            "would-deny auth-not-found=dry-run",
+        ),
+        ("enforce", using(&["auth"]), false, "denied auth-not-found"),
+        (
+            "enforce",
+            deprecated(),
+            true,
+            "denied deprecated-metric-name",
+        ),
+        ("strict", using(&["auth"]), true, "denied auth-not-found"),
+    ] {
+        let mut scene = Scene::new(&in_mode(mode)).await;
+        let config = Config {
+            engine: crate::engine::Engine::default().with_version("2.20".parse().ok()),
+            ..Config::default()
+        };
+        scene.client = Client::among(&scene.fake, config, true);
+        assert_eq!(
+            scene.verdict(&object, json!({"dryRun": is_dry_run})).await,
+            expected
+        );
+    }
+}

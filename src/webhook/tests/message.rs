@@ -34,17 +34,17 @@ async fn order_is_not_mentioned_where_it_cannot_help() {
 
 #[tokio::test]
 async fn what_does_not_fit_is_counted() {
-    let (scene, huge) = (Scene::new("").await, using(&["gone"; 1000]));
+    let (scene, huge) = (Scene::new("").await, using(&["gone"; 500]));
     let denied = scene.respond(&huge, json!({})).await;
     let shown = message(&denied).matches("[auth-not-found]").count();
     assert!(message(&denied).len() < 33 << 10);
-    assert!(message(&denied).contains(&format!("and {} more", 1000 - shown)));
+    assert!(message(&denied).contains(&format!("and {} more", 500 - shown)));
 
     let warned = scene.respond(&huge, update_of(&huge)).await;
     let warnings: Vec<String> = serde_json::from_value(warned["warnings"].clone()).unwrap();
     assert!(warnings.concat().chars().count() <= 4096);
     assert!(warnings[0].ends_with("(allowed since this update did not cause it)"));
-    let rest = format!("and {} more", 1001 - warnings.len());
+    let rest = format!("and {} more", 501 - warnings.len());
     assert!(warnings.last().unwrap().starts_with(&rest), "{warnings:?}");
 }
 

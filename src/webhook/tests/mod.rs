@@ -11,7 +11,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
 
-use super::{lookup_timeout, testing::Client};
+use super::{testing::Client, timeouts};
 use crate::{
     cluster::testing::FakeCluster,
     config::Config,
@@ -160,9 +160,12 @@ fn in_mode(mode: &str) -> String {
 #[test]
 fn lookups_end_well_before_the_api_server_gives_up() {
     let configured = Duration::from_secs(2);
-    let shortened = lookup_timeout(Some("timeout=1s"), configured);
-    assert_eq!(shortened, Duration::from_millis(500));
+    let shortened = timeouts(Some("timeout=1s"), configured);
+    assert_eq!(
+        shortened,
+        (Duration::from_millis(500), Duration::from_millis(800))
+    );
     for query in [None, Some("timeout=10s"), Some("timeout=soon")] {
-        assert_eq!(lookup_timeout(query, configured), configured);
+        assert_eq!(timeouts(query, configured).0, configured);
     }
 }

@@ -8,9 +8,8 @@ use crate::{
     why::{
         diagnosis::{Cause, Hold},
         readings::{self, Reading, metrics},
-        redact::excerpt,
         state::{Condition, State},
-        wording::{self, number, replicas},
+        wording::{self, excerpt, number, replicas},
     },
 };
 

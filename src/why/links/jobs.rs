@@ -6,8 +6,8 @@ use crate::{
     why::{
         diagnosis::{Cause, Hold},
         failure::is_aftermath,
-        redact::excerpt,
         state::{Jobs, State},
+        wording::excerpt,
     },
 };
 

@@ -40,6 +40,7 @@ pub fn follow(state: &State, readings: &[Reading]) -> Vec<Cause> {
         triggers::explain(state, readings, &mut causes);
     } else if is_current {
         causes.extend(triggers::past_failure(state));
+        causes.extend(triggers::maybe_empty(state, readings));
     }
     if is_current && !is_broken(&causes) {
         causes.extend(operator::never_reconciled(state));

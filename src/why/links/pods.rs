@@ -12,9 +12,8 @@ use crate::{
     },
     why::{
         diagnosis::{Cause, Hold},
-        redact::excerpt,
         state::State,
-        wording::{kubectl, span},
+        wording::{excerpt, kubectl, span},
     },
 };
 

@@ -9,9 +9,8 @@ use crate::{
         diagnosis::{Cause, Hold},
         failure::{is_aftermath, is_from_operator, translate},
         readings::Reading,
-        redact::excerpt,
         state::{Condition, Event, Scaled, State, trigger_of},
-        wording::{replicas, span},
+        wording::{excerpt, replicas, span},
     },
 };
 
@@ -292,4 +291,25 @@ pub fn past_failure(state: &State) -> Option<Cause> {
             .by("trigger-recovered", message, help)
             .seen([state.cite(event)]),
     )
+}
+
+/// KEDA reads an empty result as 0, so a query with a misspelt name looks like an idle system.
+pub fn maybe_empty(state: &State, readings: &[Reading]) -> Option<Cause> {
+    let hides_empty = |reading: &&Reading| {
+        let trigger = reading
+            .index
+            .and_then(|index| state.spec().triggers.get(index));
+        reading.value == Some(0.0)
+            && trigger.is_some_and(|trigger| {
+                let setting = trigger.metadata.get("ignoreNullValues");
+                matches!(trigger.scaler.as_str(), "prometheus" | "loki")
+                    && setting.is_none_or(|value| !value.eq_ignore_ascii_case("false"))
+            })
+    };
+    let message = format!(
+        "{} has 0, which is also what KEDA makes of an empty result",
+        readings.iter().find(hides_empty)?.title
+    );
+    let help = "run the query yourself; with `ignoreNullValues: \"false\"` KEDA reports an empty result as a failure";
+    Some(Hold::Healthy.by("zero-may-be-empty", message, help))
 }

@@ -154,3 +154,17 @@ fn values_are_fixed_and_templates_are_not() {
         outcome.stderr
     );
 }
+
+#[test]
+fn a_resource_that_the_walk_leaves_out_is_written_too() {
+    let project = repository()
+        .with("worker.txt", crate::unquoted())
+        .with("kustomization.yaml", "resources: [worker.txt]\n");
+    assert!(
+        project
+            .run("fix .")
+            .stderr
+            .contains("Fixed 1 finding in 1 file")
+    );
+    assert_eq!(project.read("worker.txt"), valid());
+}

@@ -24,7 +24,8 @@ fn a_baseline_hides_what_it_has_wherever_that_moves() {
         .with_base(&unquoted().replace("  triggers:\n", cron));
     assert_eq!(project.run("check --baseline .git/old .").code, 0);
 
-    let project = project.with_overlay("another", "namespace: another\n");
+    // A unit that is renamed is no new place.
+    fs::rename(project.path("one"), project.path("another")).unwrap();
     let outcome = project.run("check --baseline .git/known .");
     assert!(
         outcome.code == 0 && outcome.stdout.contains("The baseline hides 1 finding."),
@@ -134,7 +135,7 @@ fn an_exception_that_has_expired_is_noted() {
     let project = repository()
         .with("a.yaml", unquoted())
         .with(".scaleguard.yaml", exceptions);
-    let outcome = project.run("check --output json .");
+    let outcome = project.run("check --keda-version 2.20 --output json .");
     assert!(
         outcome.code == 1 && outcome.stderr.contains("expired on 2020-01-01"),
         "{}",
@@ -156,4 +157,35 @@ fn an_upgrade_reports_only_what_it_brings() {
         found.len() == 1 && found[0].ends_with("base/worker.yaml:8"),
         "{found:?}"
     );
+}
+
+#[test]
+fn a_baseline_does_not_hide_a_fault_that_has_spread() {
+    let broken = authenticated();
+    let mend = "- {op: remove, path: /spec/triggers/0/authenticationRef}\n";
+    let overlays = || {
+        repository()
+            .with_base(&broken)
+            .with_overlay("staging", "")
+            .with_patch("production", mend)
+    };
+    let with_flux = overlays()
+        .with("clusters/staging/apps.yaml", flux("apps", "./staging", ""))
+        .with(
+            "clusters/production/apps.yaml",
+            flux("apps", "./production", ""),
+        );
+    for project in [overlays(), with_flux] {
+        let baseline = project.run("check -o json .").stdout;
+        let project = project.with(".git/baseline.json", baseline);
+        assert_eq!(project.run("check --baseline .git/baseline.json .").code, 0);
+        let spread = project
+            .with_overlay("production", "")
+            .run("check --baseline .git/baseline.json .");
+        assert!(
+            spread.code == 1 && spread.stdout.contains("production"),
+            "{}",
+            spread.transcript()
+        );
+    }
 }

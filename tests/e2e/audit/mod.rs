@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     fixtures::*,
-    harness::{Cluster, Namespace, Outcome, Tool, eventually, scratch},
+    harness::{Cluster, Fault, Namespace, Outcome, Proxy, Tool, eventually, scratch, shared},
 };
 
 /// With no webhook, so that it stores anything, and with a KEDA 2.14.
@@ -324,4 +324,54 @@ fn check_gives_the_same_upgrade_report_on_files() {
         .says("from KEDA 2.14 to 2.20 breaks 1 of 1 KEDA object"))
     .says("1 object: 1 in default")
     .says("`scaleguard fix` does this");
+}
+
+#[test]
+fn a_list_whose_pages_expire_is_made_again() {
+    let names = ["a", "b", "c"];
+    let namespace = crate::rules::namespace_with(names.map(|name| authentication(name, "absent")));
+    let api_server = &shared().cluster.api_server;
+    let proxy = Proxy::start(api_server);
+    proxy.set(Fault::ExpiredPages);
+    let kubeconfig = api_server.kubeconfig(proxy.address, &api_server.admin_token, &namespace.name);
+    let audit = namespace.scaleguard(&["audit", "--selector=!absent", "--kubeconfig"]);
+    audit.args([kubeconfig]).ok().says("Checked 3 KEDA objects");
+    assert!(
+        proxy
+            .take_calls()
+            .iter()
+            .any(|call| call.contains("continue="))
+    );
+}
+
+#[test]
+fn a_policy_report_names_no_key_of_a_secret() {
+    let objects = [
+        secret("broker", "stripe-live-key"),
+        authentication("auth", "broker"),
+    ];
+    let namespace = crate::rules::namespace_with(objects);
+    audit(&namespace, &[]).says("stripe-live-key");
+    audit(&namespace, &["-o=policyreport"])
+        .says("auth-key-missing")
+        .omits("stripe-live-key");
+}
+
+#[test]
+fn a_renamed_object_does_not_conflict_with_what_its_deployer_prunes() {
+    let of = |owner: &str, object: Value| {
+        object.with(json!({"metadata": {"labels": {"kustomize.toolkit.fluxcd.io/name": owner}}}))
+    };
+    let renamed =
+        scaled_object("worker", [plain_trigger()]).with(json!({"metadata": {"name": "renamed"}}));
+    for (owner, code) in [("shop", 0), ("platform", 1)] {
+        let old = of(owner, scaled_object("worker", [plain_trigger()]));
+        let namespace =
+            crate::rules::namespace_with([of("shop", deployment("worker", json!({}))), old]);
+        let check = namespace.scaleguard(&["check", "--cluster", "-n", &namespace.name, "-"]);
+        let outcome = check
+            .stdin(&stream([deployment("worker", json!({})), renamed.clone()]))
+            .run();
+        assert_eq!(outcome.says("target-already-scaled").code, Some(code));
+    }
 }

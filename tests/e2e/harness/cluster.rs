@@ -10,8 +10,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::{
-    Outcome, Replica, Tool, balancer::Balancer, control_plane::ControlPlane, eventually,
-    http::Response, process::command,
+    Outcome, Registration, Replica, Tool, balancer::Balancer, control_plane::ControlPlane,
+    eventually, http::Response, process::command,
 };
 
 pub const WEBHOOKS: &str =
@@ -127,6 +127,15 @@ impl Cluster {
         .unwrap()
     }
 
+    pub fn registration(&self) -> Registration {
+        let path = || self.get(WEBHOOKS)["webhooks"][0]["clientConfig"]["service"]["path"].take();
+        eventually("the secret path is published", || path().is_string());
+        Registration {
+            ca_bundle: self.ca_bundle(),
+            path: path().as_str().unwrap().into(),
+        }
+    }
+
     /// Starts a replica, and waits until it is ready and the API server's requests get through.
     pub fn serve(&self, flags: &[&str]) -> Replica {
         let replica = self.spawn(flags);
@@ -215,7 +224,9 @@ impl Cluster {
     #[track_caller]
     pub fn wait_until_admitting(&self) {
         eventually("the API server reaches the webhook", || {
-            self.probe().is_success()
+            let response = self.probe();
+            // Until the API server has the secret path, its requests are allowed unchecked.
+            response.is_success() && !response.head.contains("did not come by the path")
         });
     }
 

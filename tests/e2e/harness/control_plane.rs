@@ -20,7 +20,7 @@ pub struct ControlPlane {
     pub ca: String,
     /// The API server's certificate and key, with which a test can stand a proxy in front of it.
     pub identity: Identity,
-    pub(super) admin_token: String,
+    pub admin_token: String,
     folder: PathBuf,
     command: Mutex<Command>,
     api_server: Mutex<Option<Process>>,

@@ -20,6 +20,7 @@ pub type TlsStream = StreamOwned<ClientConnection, TcpStream>;
 #[derive(Debug)]
 pub struct Response {
     pub status: u16,
+    pub head: String,
     pub body: String,
 }
 
@@ -100,6 +101,7 @@ pub fn send(
     };
     Ok(Response {
         status: head.split(' ').nth(1).unwrap().parse().unwrap(),
+        head: head.into(),
         body: body.into(),
     })
 }

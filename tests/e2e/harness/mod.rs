@@ -33,7 +33,7 @@ pub use self::{
     pod::Pod,
     process::{free_address, scratch},
     proxy::{Fault, Proxy},
-    replica::{HOST, Replica},
+    replica::{HOST, Registration, Replica},
     tool::{Outcome, Tool},
     traffic::while_repeating,
 };

@@ -34,6 +34,8 @@ pub enum Fault {
     Slow,
     /// Every fifth request gets 429.
     SomeTooManyRequests,
+    /// Pages hold one object, and the token for the next has expired.
+    ExpiredPages,
 }
 
 const EXPIRED: &str =
@@ -114,7 +116,7 @@ impl Proxy {
 }
 
 impl State {
-    async fn answer(&self, request: Request<Incoming>) -> Result<Response<Body>, Infallible> {
+    async fn answer(&self, mut request: Request<Incoming>) -> Result<Response<Body>, Infallible> {
         let refusal = |status: StatusCode| {
             Response::builder()
                 .status(status)
@@ -123,13 +125,17 @@ impl State {
         };
         let target = request.uri().to_string();
         let is_watch = target.contains("watch=true");
-        self.calls.lock().push(target);
+        self.calls.lock().push(target.clone());
         let is_fifth = self.calls.lock().len().is_multiple_of(5);
 
         let mut faults = self.fault.subscribe();
         let fault = *faults.wait_for(|now| *now != Fault::Stall).await.unwrap();
         if fault == Fault::TooManyRequests || (fault == Fault::SomeTooManyRequests && is_fifth) {
             return Ok(refusal(StatusCode::TOO_MANY_REQUESTS));
+        } else if fault == Fault::ExpiredPages && target.contains("continue=") {
+            return Ok(refusal(StatusCode::GONE));
+        } else if fault == Fault::ExpiredPages {
+            *request.uri_mut() = target.replace("limit=500", "limit=1").parse().unwrap();
         } else if fault == Fault::Slow {
             tokio::time::sleep(Duration::from_millis(500)).await;
         }

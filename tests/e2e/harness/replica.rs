@@ -16,6 +16,12 @@ use super::{
 /// The name by which the API server knows every replica.
 pub const HOST: &str = "scaleguard.scaleguard.svc";
 
+/// What the API server knows of the webhook.
+pub struct Registration {
+    pub ca_bundle: String,
+    pub path: String,
+}
+
 /// Killed on drop.
 pub struct Replica {
     pub endpoint: Endpoint,
@@ -100,11 +106,15 @@ impl Replica {
     }
 
     /// Posts a raw AdmissionReview, past the API server.
-    pub fn review(&self, ca_bundle: &str, body: impl AsRef<[u8]>) -> io::Result<Response> {
+    pub fn review(
+        &self,
+        registration: &Registration,
+        body: impl AsRef<[u8]>,
+    ) -> io::Result<Response> {
         let headers = [("Content-Type", "application/json")];
         http::send(
-            self.connect(ca_bundle)?,
-            "POST /validate",
+            self.connect(&registration.ca_bundle)?,
+            &format!("POST {}", registration.path),
             &headers,
             body.as_ref(),
         )

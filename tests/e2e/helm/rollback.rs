@@ -1,4 +1,4 @@
-//! A rollback is never refused, whatever it brings back.
+//! A rollback is not refused, whatever it brings back.
 
 use serde_json::json;
 
@@ -22,26 +22,28 @@ pub fn set_mode(namespace: &Namespace, mode: &str) {
 
 #[test]
 fn a_rollback_to_a_broken_revision_only_warns() {
-    for (driver, reason) in [
-        ("secret", "in a Helm rollback"),
-        ("configmap", "may be a rollback"),
-    ] {
+    let roll_back = |driver, mode| {
         let namespace = namespace_with(dependencies());
         set_mode(&namespace, "warn");
-        deploy(&namespace, [outdated()])
-            .env("HELM_DRIVER", driver)
-            .ok();
-        set_mode(&namespace, "strict");
+        let broken = scaled_object("worker", [json!({"type": "cron", "metadata": {}})]);
+        deploy(&namespace, [broken]).env("HELM_DRIVER", driver).ok();
+        set_mode(&namespace, mode);
         deploy(&namespace, [worker()])
             .env("HELM_DRIVER", driver)
             .passes();
-
         namespace
             .helm(&["rollback", "shop"])
             .env("HELM_DRIVER", driver)
-            .warns_of("deprecated-metric-name")
-            .says(reason);
-    }
+            .run()
+    };
+    roll_back("secret", "strict")
+        .warned()
+        .says("in a Helm rollback");
+    // Only a release in a Secret is read, so here a rollback looks like any other update.
+    roll_back("configmap", "enforce")
+        .warned()
+        .says("may be a rollback");
+    roll_back("configmap", "strict").denied();
 }
 
 #[test]

@@ -8,8 +8,6 @@ use super::programs::Helm;
 use crate::harness::{Cluster, Outcome, ROOT, Tool};
 
 pub const CHART: &str = "charts/scaleguard";
-/// `git archive --prefix=scaleguard/ dc54afa:charts/scaleguard`, which a shallow clone cannot make.
-pub const OLD_CHART: &str = "tests/e2e/install/data/chart-dc54afa.tgz";
 pub const DEPLOYMENT: &str = "/apis/apps/v1/namespaces/scaleguard/deployments/scaleguard";
 
 /// A file of the repository.

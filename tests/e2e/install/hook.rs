@@ -78,9 +78,18 @@ fn only_custom_rules_need_the_hook() {
 /// Argo CD runs the hook as PreSync, when nothing else of the chart exists yet.
 #[test]
 fn the_hook_runs_where_the_replicas_do_and_needs_no_other_object() {
-    let mut values = yaml("tests/e2e/install/data/values-dc54afa.yaml");
-    values["config"] = with_rule("true")["config"].take();
-    values["hostNetwork"] = true.into();
+    let apart =
+        json!([{"topologyKey": "zone", "labelSelector": {"matchLabels": {"team": "platform"}}}]);
+    let values = json!({
+        "config": with_rule("true")["config"],
+        "hostNetwork": true,
+        "image": {"repository": "registry.example.com/scaleguard", "pullSecrets": [{"name": "pull"}]},
+        "resources": {"limits": {"memory": "1Gi"}},
+        "podLabels": {"team": "platform"},
+        "nodeSelector": {"pool": "system"},
+        "tolerations": [{"operator": "Exists"}],
+        "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": apart}},
+    });
     let rendered = objects(template(&values));
     let replica = &rendered["Deployment/scaleguard"]["spec"]["template"];
     let hook = &job(&values).unwrap()["spec"]["template"];

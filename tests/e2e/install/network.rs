@@ -57,7 +57,8 @@ fn extra_args_may_give_the_address() {
         pod_spec(&values)["containers"][0]["args"],
         json!([
             "serve",
-            "--admin-listen=0.0.0.0:9580",
+            "--admin-listen=[::]:9580",
+            "--several-replicas",
             "--listen=[::]:10250"
         ])
     );
@@ -91,7 +92,7 @@ fn with_host_network_a_rollout_ends_on_as_many_nodes_as_replicas() {
     };
 
     with_nodes(&cluster, 2, || {
-        let mut values = json!({"hostNetwork": true});
+        let mut values = json!({"hostNetwork": true, "ports": {"webhook": 9443}});
         let install = Helm::V4.deploy(&cluster, CHART, &values).ok();
         install.says("violate PodSecurity").says("KEDA's own pods");
         let [enforce, warn] =
@@ -99,7 +100,7 @@ fn with_host_network_a_rollout_ends_on_as_many_nodes_as_replicas() {
         kubectl(&["label", "ns/scaleguard", "--overwrite", &enforce, &warn]).ok();
         wait_for_a_port_clash();
 
-        values["ports"] = json!({"webhook": 9543, "admin": 9580});
+        values = json!({"hostNetwork": true});
         let upgrade = Helm::V4.deploy(&cluster, CHART, &values).ok();
         upgrade.omits("Warning");
         rollout();

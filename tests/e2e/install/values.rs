@@ -29,6 +29,10 @@ fn the_chart_refuses_values_that_cannot_work() {
         (json!({"ports": {"webhook": 443}}), "1,024"),
         (json!({"ports": {"webhook": 8080}}), "must differ"),
         (
+            json!({"clientCertificate": {"caConfigMap": "ca"}}),
+            "needs clientCertificate.names",
+        ),
+        (
             json!({"hostNetwork": true, "ports": {"webhook": 10250}}),
             "kubelet",
         ),

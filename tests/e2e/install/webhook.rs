@@ -2,11 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    chart::{CHART, OLD_CHART},
-    pod,
-    programs::Helm,
-};
+use super::{chart::CHART, pod, programs::Helm};
 use crate::{
     fixtures::{With, scaled_object, stream, trigger_using},
     harness::{Cluster, WEBHOOKS, eventually},
@@ -33,14 +29,19 @@ fn enforce(cluster: &Cluster) -> bool {
 fn on_aks_neither_helm_nor_the_rotator_fights_the_enforcer() {
     let cluster = Cluster::empty(&[]);
     for helm in Helm::BOTH {
-        let deploy = |chart| helm.deploy(&cluster, chart, &json!({}));
-        deploy(CHART).ok();
+        let deploy = || {
+            helm.deploy(&cluster, CHART, &json!({}))
+                .args(["--reset-values"])
+        };
+        deploy().ok();
         assert!(!enforce(&cluster));
-        deploy(CHART).ok();
+        deploy().ok();
         helm.on(&cluster, &["uninstall", "scaleguard"]).ok();
 
-        // The old chart did not opt out, so the enforcer owns the selectors.
-        deploy(OLD_CHART).ok();
+        // Without the annotation, the enforcer owns the selectors.
+        let enforced =
+            json!({"webhook": {"annotations": {"admissions.enforcer/disabled": "false"}}});
+        helm.deploy(&cluster, CHART, &enforced).ok();
         assert!(enforce(&cluster));
         let replica = pod::spawn(&cluster);
         eventually("the CA is published", || {
@@ -50,12 +51,12 @@ fn on_aks_neither_helm_nor_the_rotator_fights_the_enforcer() {
         assert!(!enforce(&cluster), "the rotator undid the enforcer's write");
 
         if helm == Helm::V4 {
-            let conflict = deploy(CHART).run().says("admissionsenforcer");
+            let conflict = deploy().run().says("admissionsenforcer");
             assert!(!conflict.succeeded());
-            deploy(CHART).args(["--force-conflicts"]).ok();
+            deploy().args(["--force-conflicts"]).ok();
         }
         for _ in 0..2 {
-            deploy(CHART).ok();
+            deploy().ok();
             assert!(!enforce(&cluster));
         }
         assert_eq!(cluster.ca_bundle(), ca_bundle);

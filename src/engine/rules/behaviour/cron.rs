@@ -67,8 +67,6 @@ pub static WINDOW: Rule = Rule {
     ),
 };
 
-/// Each takes a pass over a year.
-const MOST_WINDOWS: usize = 64;
 const YEAR_START: Date = date(2025, 1, 1);
 /// Ends that are closer than this belong to one day.
 const LONG: SignedDuration = SignedDuration::from_hours(20);
@@ -117,7 +115,7 @@ pub(super) fn replicas(case: &Case, findings: &mut Vec<Finding>) {
 }
 
 pub(super) fn window(case: &Case, findings: &mut Vec<Finding>) {
-    for trigger in triggers(case).take(MOST_WINDOWS) {
+    for trigger in triggers(case) {
         let schedule = |key| {
             let schedule = Schedule::parse(trigger.spec.metadata.get(key)?.trim()).ok();
             schedule.filter(|schedule| !schedule.has_own_zone())

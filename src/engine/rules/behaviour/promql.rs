@@ -1,6 +1,10 @@
 //! What a PromQL query gives, as far as its text shows.
 
-use promql_parser::parser::{self, Expr, LabelModifier, token};
+use lrpar::{Lexeme, Lexer, NonStreamingLexer};
+use promql_parser::{
+    parser::{self, Expr, LabelModifier, token},
+    util::parse_str_radix,
+};
 
 /// Bounds the parser's work and its recursion.
 pub const LONGEST: usize = 4096;
@@ -20,11 +24,46 @@ pub enum Outcome {
     Other,
 }
 
+type Token<'a> = (token::TokenId, &'a str);
+
 pub fn outcome(query: &str) -> Outcome {
-    match parser::parse(&without_strings(query)) {
-        Err(problem) => Outcome::Malformed(problem),
-        Ok(expression) => of(&expression, query),
+    let plain = without_strings(query);
+    let parsed = tokens(&plain).and_then(|tokens| {
+        check_durations(&tokens)?;
+        let names_pod = tokens
+            .windows(2)
+            .any(|pair| matches!(pair, [(_, "pod"), (token::T_EQL, _)]));
+        Ok(of(&parser::parse(&plain)?, names_pod))
+    });
+    parsed.unwrap_or_else(Outcome::Malformed)
+}
+
+fn tokens(query: &str) -> Result<Vec<Token<'_>>, String> {
+    let lexer = parser::lexer(query)?;
+    let tokens = lexer.iter().flatten();
+    Ok(tokens
+        .map(|token| (token.tok_id(), lexer.span_str(token.span())))
+        .collect())
+}
+
+/// Prometheus refuses a range, a step or an offset that overflows. The crate would panic on it.
+fn check_durations(tokens: &[Token]) -> Result<(), String> {
+    const MOST_SECONDS: f64 = i64::MAX as f64 / 1e9;
+    let mut is_duration = false;
+    for &(id, text) in tokens {
+        match id {
+            token::T_NUMBER
+                if is_duration && !(0.0..=MOST_SECONDS).contains(&parse_str_radix(text)?) =>
+            {
+                return Err(format!("{text} is out of range for a duration"));
+            }
+            token::T_ADD | token::T_SUB => {}
+            _ => {
+                is_duration = matches!(id, token::T_LEFT_BRACKET | token::T_COLON | token::T_OFFSET)
+            }
+        }
     }
+    Ok(())
 }
 
 /// The crate would compile each matcher as a regular expression, in a dialect that is not Go's.
@@ -50,29 +89,29 @@ fn without_strings(query: &str) -> String {
     plain
 }
 
-fn of(expression: &Expr, query: &str) -> Outcome {
+fn of(expression: &Expr, names_pod: bool) -> Outcome {
     match expression {
-        Expr::Paren(inner) => of(&inner.expr, query),
+        Expr::Paren(inner) => of(&inner.expr, names_pod),
         Expr::MatrixSelector(_) | Expr::Subquery(_) => Outcome::Many,
         Expr::Call(call) if call.func.name.contains("quantile") => Outcome::Quantile,
         Expr::Aggregate(aggregate) => match (&aggregate.modifier, aggregate.op.id()) {
             (Some(LabelModifier::Include(by)), _)
-                if by.labels.iter().any(|label| label == "pod")
-                    && !query.replace(' ', "").replace("pod=~", "").contains("pod=") =>
+                if by.labels.iter().any(|label| label == "pod") && !names_pod =>
             {
                 Outcome::Many
             }
             (_, token::T_QUANTILE) => Outcome::Quantile,
-            (_, token::T_MAX | token::T_AVG | token::T_MIN) => match of(&aggregate.expr, query) {
+            (_, token::T_MAX | token::T_AVG | token::T_MIN) => match of(&aggregate.expr, names_pod)
+            {
                 Outcome::Many => Outcome::Other,
                 inner => inner,
             },
             _ => Outcome::Other,
         },
         Expr::Binary(binary) => match (binary.op.id(), number(&binary.lhs), number(&binary.rhs)) {
-            (token::T_LOR, ..) => of(&binary.lhs, query),
-            (token::T_MUL, Some(factor), None) => scaled(of(&binary.rhs, query), factor),
-            (token::T_MUL, None, Some(factor)) => scaled(of(&binary.lhs, query), factor),
+            (token::T_LOR, ..) => of(&binary.lhs, names_pod),
+            (token::T_MUL, Some(factor), None) => scaled(of(&binary.rhs, names_pod), factor),
+            (token::T_MUL, None, Some(factor)) => scaled(of(&binary.lhs, names_pod), factor),
             (token::T_DIV, None, None) if is_count(&binary.rhs) || is_percent(&binary.lhs) => {
                 Outcome::Mean
             }

@@ -62,8 +62,15 @@ pub static RATIO: Rule = Rule {
 };
 
 const MOST_QUERIES: usize = 32;
-const VICTORIA_METRICS: [&str; 7] = [
-    "victoria", "vmselect", "vmsingle", "vmauth", "/select/", ":8428", ":8481",
+const VICTORIA_METRICS: [&str; 8] = [
+    "victoriametrics",
+    "victoria-metrics",
+    "vmselect",
+    "vmsingle",
+    "vmauth",
+    "/select/",
+    ":8428",
+    ":8481",
 ];
 
 pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {

@@ -365,3 +365,27 @@ fn other_owners_of_the_count() {
         [(workload("worker", &owner(true), "") + &generated, false)],
     );
 }
+
+#[test]
+fn a_query_is_judged_by_its_tokens_and_not_its_text() {
+    for (query, address, is_invalid) in [
+        ("up offset NaN", "a.b", true),
+        ("rate(up[1e30])", "a.b", true),
+        ("up[5m:1e99]", "a.b", true),
+        ("up offset -Inf", "a.b", true),
+        ("sum(rate(up[300] offset 60)) * 1e30", "a.b", false),
+        (r#"sum by (pod) (jobs{exported_pod="a"})"#, "a.b", true),
+        (r#"sum by (pod) (jobs{pod = "a"})"#, "a.b", false),
+        ("sum(rate(x[2m])", "prometheus.victoria-street.svc", true),
+        ("sum(rate(x[2m])", "victoria-metrics.b", false),
+    ] {
+        let trigger = format!(
+            "{{type: prometheus, metadata: {{serverAddress: 'http://{address}', threshold: '1', query: '{query}'}}}}"
+        );
+        let found = crate::engine::testing::paths(
+            &super::query::INVALID,
+            &scaled_object(&format!("triggers: [{trigger}]")),
+        );
+        assert_eq!(found.len(), usize::from(is_invalid), "{query}");
+    }
+}

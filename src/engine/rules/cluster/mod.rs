@@ -5,6 +5,7 @@ mod azure_identity;
 mod csi_secret;
 mod hpa_conflict;
 mod metrics_api;
+mod mode_label;
 mod operator;
 mod requests;
 mod restricted_secrets;
@@ -30,4 +31,5 @@ pub static INSTALLATION: &[Entry] = &[
     (&operator::RULE, Some(operator::check)),
     (&metrics_api::RULE, Some(metrics_api::check)),
     (&azure_identity::RULE, Some(azure_identity::check)),
+    (&mode_label::RULE, Some(mode_label::check)),
 ];

@@ -43,9 +43,6 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-/// Each takes a pass over the containers.
-const MOST_TRIGGERS: usize = 64;
-
 pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     let (Some(scaled), Some(template)) = (case.scaled_object(), case.pod_template()) else {
         return;
@@ -54,7 +51,6 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         .triggers
         .iter()
         .filter(|trigger| trigger.spec.is_resource() && !template.containers.is_empty())
-        .take(MOST_TRIGGERS)
     {
         let finding =
             judge(case, trigger, template).map(|finding| finding.depending_on(case.target_key()));

@@ -7,12 +7,12 @@ use crate::engine::{
 
 pub static RULE: Rule = Rule {
     id: "invalid-hpa-behavior",
-    severity: Severity::Warning,
+    severity: Severity::Error,
     impact: Impact::Broken,
     summary: "The HPA's `behavior` has a value that the API server refuses",
     explanation: "KEDA copies `behavior` into the HPA that it makes. The ScaledObject is accepted, the HPA is \
-        not, and so nothing scales between the minimum and the maximum. The limits are the API \
-        server's and may change, so this only warns.",
+        not, and so nothing scales between the minimum and the maximum. A negative `tolerance` only warns, since a \
+        cluster before Kubernetes 1.35 drops that field by default.",
     example: Example(
         "
  apiVersion: keda.sh/v1alpha1
@@ -53,7 +53,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
             findings.push(
                 RULE.finding(path, message, format!("give {allowed}"))
-                    .about(format_args!("{direction}/{field}")),
+                    .about(format_args!("{direction}/{field}"))
+                    .warning_if(field == "tolerance"),
             );
         }
     }

@@ -2,7 +2,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::engine::{
     finding::{Finding, Severity},
-    formula::{self, Problem},
+    formula::{Formula, Problem},
     model::{FieldPath, Scaled},
     resolve::Case,
     rules::{Example, Impact, Rule, UNCHECKED},
@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     impact: Impact::Broken,
     summary: "A formula is malformed, or names no trigger",
     explanation: "A formula reads each trigger by its `name`. It cannot read `cpu` or `memory`, and takes a \
-        `-` in a name for a subtraction. A formula with closures, strings or pipes is beyond \
+        `-` in a name for a subtraction. A condition must be true or false, not a number. \
+        A formula with strings or pipes is beyond \
         scaleguard's parser, and is reported as unchecked.",
     example: Example(
         "
@@ -61,24 +62,51 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         )
     };
 
-    match formula::variables(text) {
-        Ok(variables) => {
-            let readable = scaled
-                .triggers
-                .iter()
-                .filter(|trigger| !trigger.is_resource() && !trigger.name.is_empty());
-            let readable: BTreeSet<&str> = readable.map(|trigger| trigger.name.as_str()).collect();
-            let mut subjects = HashSet::new();
-            for name in variables
-                .into_iter()
-                .filter(|name| !readable.contains(name))
-                .take(MOST_NAMES)
-            {
-                let (subject, message, help) = unknown_name(name, text, scaled, &readable);
-                if subjects.insert(subject) {
-                    findings.push(RULE.finding(path(), message, help).about(subject));
-                }
+    let checked = Formula::parse(text).and_then(|formula| {
+        let readable = scaled
+            .triggers
+            .iter()
+            .filter(|trigger| !trigger.is_resource() && !trigger.name.is_empty());
+        let readable: BTreeSet<&str> = readable.map(|trigger| trigger.name.as_str()).collect();
+        let mut subjects = HashSet::new();
+        for name in formula
+            .variables
+            .iter()
+            .filter(|name| !readable.contains(*name))
+            .take(MOST_NAMES)
+        {
+            let (subject, message, help) = unknown_name(name, text, scaled, &readable);
+            if subjects.insert(subject) {
+                findings.push(RULE.finding(path(), message, help).about(subject));
             }
+        }
+        if subjects.is_empty() {
+            formula.check()
+        } else {
+            Ok(())
+        }
+    });
+    match checked {
+        Ok(()) => {}
+        Err(Problem::Mismatch(at)) => {
+            let help = match at {
+                "?" | "!" | "not" | "&&" | "and" | "||" | "or" => {
+                    "compare a number to make a condition of it, as in `orders > 0 ? 1 : 0`"
+                }
+                "%" => {
+                    "use whole numbers other than zero, as in `int(orders) % 2`; a trigger's value is never whole"
+                }
+                _ => "give it numbers; to count a condition, write `(orders > 0 ? 1 : 0)`",
+            };
+            let message = format!(
+                "{} in the formula gets a value that it does not take, so KEDA refuses the object",
+                quoted(at)
+            );
+            findings.push(
+                RULE.finding(path(), message, help)
+                    .about(at)
+                    .doubtful_if(case.keda.version > Version::NEWEST),
+            );
         }
         Err(Problem::Unexpected(Some(token))) => findings.push(malformed(format!(
             "the formula is malformed at {}",
@@ -110,7 +138,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             ));
         }
         Err(Problem::NotANumber) => {
-            let message = "the formula gives true or false, and KEDA needs a number";
+            let message = "the formula gives true or false, or a list, and KEDA needs a number";
             findings.push(RULE.finding(
                 path(),
                 message,
@@ -219,6 +247,8 @@ mod tests {
             messages("web +"),
             ["Error the formula is malformed: it ends too soon"]
         );
-        assert!(messages("count([web], {# > 1})")[0].starts_with("Note the formula is unchecked"));
+        assert!(messages("web ? 1 : 2")[0].starts_with(r#"Error "?" in the formula"#));
+        assert!(messages("count([web], {# > 1})").is_empty());
+        assert!(messages("web | abs()")[0].starts_with("Note the formula is unchecked"));
     }
 }

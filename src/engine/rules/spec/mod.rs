@@ -10,12 +10,14 @@ mod names;
 mod replicas;
 mod resource_minimum;
 mod rollout_strategy;
+mod size;
 mod trigger_list;
 mod trigger_options;
 
 use super::Entry;
 
 pub static RULES: &[Entry] = &[
+    (&size::RULE, Some(size::check)),
     (&trigger_list::NO_TRIGGERS, Some(trigger_list::no_triggers)),
     (
         &trigger_list::DUPLICATE_NAME,

@@ -72,10 +72,12 @@ pub(super) fn duplicate_name(case: &Case, findings: &mut Vec<Finding>) {
     for trigger in &case.triggers {
         let name = &trigger.spec.name;
         if !name.is_empty() && !seen.insert(name) {
-            let message = format!(
-                "an earlier trigger is named {} too, so KEDA runs none of them",
-                quoted(name)
-            );
+            let is_refused = case.validates_triggers();
+            let effect = match is_refused {
+                Some(false) => "which KEDA 2.14 will refuse",
+                _ => "so KEDA runs none of them",
+            };
+            let message = format!("an earlier trigger is named {} too, {effect}", quoted(name));
             findings.push(
                 DUPLICATE_NAME
                     .finding(
@@ -83,7 +85,9 @@ pub(super) fn duplicate_name(case: &Case, findings: &mut Vec<Finding>) {
                         message,
                         "give each its own name",
                     )
-                    .about(name),
+                    .about(name)
+                    .warning_if(is_refused == Some(false))
+                    .doubtful_if(is_refused.is_none()),
             );
         }
     }

@@ -43,10 +43,13 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             .about(format_args!("{}/{field}", spec.scaler))
         };
         if spec.use_cached_metrics && (spec.is_resource() || spec.scaler == "cron") {
-            findings.push(refusal(
-                "useCachedMetrics",
-                format!("KEDA refuses useCachedMetrics on a {} trigger", spec.scaler),
-            ));
+            findings.push(
+                refusal(
+                    "useCachedMetrics",
+                    format!("KEDA refuses useCachedMetrics on a {} trigger", spec.scaler),
+                )
+                .warning_if(case.validates_triggers() != Some(true)),
+            );
         } else if spec.use_cached_metrics && is_job {
             findings.push(
                 refusal(

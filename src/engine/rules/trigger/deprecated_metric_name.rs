@@ -55,9 +55,15 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             format!("`metricName` was removed in KEDA {REMOVED}, and {version} ignores it")
         };
         let path = trigger.metadata_path(METRIC_NAME);
-        let edit = case
-            .keda
-            .version_is_certain
+        // A guessed version may be one whose scaler still reads it.
+        let last_read = scaler
+            .covered_releases()
+            .filter(|&release| {
+                release < version && scaler.reads(Source::Metadata, METRIC_NAME, release)
+            })
+            .last();
+        let edit = (case.keda.surely_has(DEPRECATED)
+            && (last_read.is_none() || case.keda.version_is_known))
             .then(|| Edit::Remove(path.clone()));
         let finding = RULE.finding(
             path,

@@ -59,7 +59,11 @@ pub fn retired(
         }
         let path = found.path(retired.place);
         let edits = rewrite
-            .filter(|_| case.keda.version_is_certain)
+            .filter(|_| {
+                retired
+                    .deprecated
+                    .is_some_and(|since| case.keda.surely_has(since))
+            })
             .map(|rewrite| found.edits(&path, rewrite));
         let finding = found.finding(
             rule,

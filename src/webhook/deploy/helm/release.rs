@@ -161,6 +161,10 @@ impl World for Released<'_> {
     fn is_leaving(&self, object: &Object) -> bool {
         self.cluster.is_leaving(object) || self.release.removes(object)
     }
+
+    fn is_overdue(&self) -> bool {
+        self.cluster.is_overdue()
+    }
 }
 
 /// The planned keys and the stored ones.

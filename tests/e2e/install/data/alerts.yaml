@@ -88,6 +88,7 @@ tests:
     interval: 1m
     input_series:
       - {series: scaleguard_certificate_expiry_timestamp_seconds, values: 522600x80 7776000x10}
+      - {series: scaleguard_certificate_lifetime_seconds, values: 7776000x90}
     alert_rule_test:
       - {alertname: ScaleguardCertificateExpiring, eval_time: 50m}
       - alertname: ScaleguardCertificateExpiring
@@ -96,6 +97,14 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: scaleguard's certificate has 6d 0h 0m 0s left and was not renewed.}
       - {alertname: ScaleguardCertificateExpiring, eval_time: 85m}
+
+  - name: a certificate of ten days is quiet before its renewal is due
+    interval: 1m
+    input_series:
+      - {series: scaleguard_certificate_expiry_timestamp_seconds, values: 345600x80}
+      - {series: scaleguard_certificate_lifetime_seconds, values: 864000x80}
+    alert_rule_test:
+      - {alertname: ScaleguardCertificateExpiring, eval_time: 70m}
 
   - name: one rotation error is tolerated, and half an hour of them is not
     interval: 1m

@@ -29,6 +29,7 @@ secretMakers:
         keysOf: [spec.data]
         moreKeysIf: [spec.template]
         externalSecretSpec: spec.external
+        annotationsAt: spec.annotations
 customRules:
   - id: has-fallback
     expression: has(object.spec.fallback)

@@ -1,14 +1,11 @@
 //! Source text made fit to print: no credential, and nothing of any other object.
 
-mod public;
-
 use std::ops::Range;
 
-use public::is_public;
+use super::{HIDDEN, public::is_public};
 
 use crate::yaml::{Node, Span, line_around, words};
 
-const HIDDEN: &str = "…";
 /// How many bytes of a long line are shown before and after the start of the mark.
 const BEFORE: usize = 72;
 const AFTER: usize = 120;
@@ -104,12 +101,12 @@ impl<'a> Mask<'a> {
         Excerpt { text: shown, mark }
     }
 
-    /// The whole object, with its comments and as many lines.
+    /// The whole object, in as many lines.
     pub fn whole(&self) -> String {
         self.show(self.object.start()..self.object.end(), true)
     }
 
-    fn show(&self, range: Range<usize>, with_comments: bool) -> String {
+    fn show(&self, range: Range<usize>, shows_comments: bool) -> String {
         let first = self
             .tokens
             .partition_point(|(span, _)| span.end() <= range.start);
@@ -120,29 +117,37 @@ impl<'a> Mask<'a> {
             .take_while(|(span, _)| span.start() < range.end);
         let gap = |range| {
             let gap = Span::new(range).of(self.text);
-            gap.split_once('#')
-                .filter(|_| !with_comments)
-                .map_or(gap, |(code, _)| code)
+            let line = |line| without_comment(line, shows_comments);
+            String::from_iter(gap.split_inclusive(['\r', '\n']).map(line))
         };
         let (mut shown, mut at) = (String::new(), range.start);
         for (span, is_public) in tokens {
-            shown += gap(at..span.start());
+            shown += &gap(at..span.start());
             let token = Span::new(at.max(span.start())..range.end.min(span.end())).of(self.text);
             match (is_public, span.of(self.text).chars().next()) {
                 (true, _) => shown += token,
                 (_, Some(quote @ ('"' | '\''))) => {
-                    shown += &format!("{quote}{}{quote}", hide(token))
+                    shown += &format!("{quote}{}{quote}", hide_lines(token))
                 }
-                _ => shown += &hide(token),
+                _ => shown += &hide_lines(token),
             }
             at = span.end();
         }
-        shown + gap(at..range.end)
+        shown + &gap(at..range.end)
+    }
+}
+
+/// A comment may hold anything, such as the password that a line once had.
+fn without_comment(line: &str, shows_place: bool) -> String {
+    match line.split_once('#') {
+        Some((code, comment)) if shows_place => format!("{code}# {}", hide_lines(comment)),
+        Some((code, _)) => code.into(),
+        None => line.into(),
     }
 }
 
 /// Keeps only the line ends.
-pub fn hide(text: &str) -> String {
+pub fn hide_lines(text: &str) -> String {
     let lines = text.split_inclusive(['\r', '\n']).flat_map(|line| {
         let (content, end) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
         [

@@ -58,11 +58,18 @@ pub fn is_public(key: &str, written: &str, is_parameter: bool) -> bool {
     }
     // A trigger's `value` is its threshold.
     if is_parameter && key == "value" {
-        return value.parse::<f64>().is_ok();
+        return is_amount(value);
     }
     // A scaler's `key` is a private key, but elsewhere it names an entry of a Secret.
     if !is_parameter && matches!(key, "key" | "name" | "parameter") {
         return is_name;
     }
     PUBLIC_KEYS.contains(key) && !credential::is_in(value)
+}
+
+/// A number, with any short unit: `70%`, `512Mi`, `1,000`.
+fn is_amount(value: &str) -> bool {
+    let unit = value.trim_start_matches(|c: char| c.is_ascii_digit() || "+-., _".contains(c));
+    value.parse::<f64>().is_ok()
+        || (unit.len() <= 3 && unit.len() < value.len() && value.len() <= 12)
 }
