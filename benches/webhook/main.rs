@@ -4,6 +4,7 @@ mod fixture;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/e2e/harness/mod.rs"]
 mod harness;
+mod hostile;
 mod load;
 mod objects;
 mod report;
@@ -36,7 +37,7 @@ struct Options {
 
     /// What to measure
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
-    #[arg(default_value = "allows,denials,memory,secrets")]
+    #[arg(default_value = "allows,denials,memory,secrets,hostile")]
     only: Vec<Part>,
 
     /// How many ScaledObjects the namespace holds at each step
@@ -71,6 +72,7 @@ enum Part {
     Denials,
     Memory,
     Secrets,
+    Hostile,
 }
 
 fn main() {
@@ -86,7 +88,11 @@ fn main() {
     options.sizes.dedup();
 
     let mut rows = Vec::new();
-    if options.only.iter().any(|&part| part != Part::Secrets) {
+    if options
+        .only
+        .iter()
+        .any(|&part| !matches!(part, Part::Secrets | Part::Hostile))
+    {
         let mut fixture = Fixture::start();
         for &size in &options.sizes {
             fixture.grow_to(size);
@@ -97,6 +103,9 @@ fn main() {
     let has_secrets = options.only.contains(&Part::Secrets);
     let growth = has_secrets.then(|| measure_secrets(options.secrets));
     report::print_targets(&rows, growth.as_ref());
+    if options.only.contains(&Part::Hostile) {
+        hostile::measure();
+    }
 }
 
 /// Starts over in a network namespace with only loopback, since the peer listens on every address.

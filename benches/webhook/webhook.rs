@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::{
     fixture::Fixture,
     harness::{
-        HOST, eventually, free_address,
+        HOST, Registration, eventually, free_address,
         http::{self, TlsStream},
         pki::Authority,
         process::{Process, command},
@@ -45,18 +45,21 @@ pub struct Webhook {
 
 struct Port {
     address: SocketAddr,
-    path: &'static str,
+    path: String,
     ca: String,
 }
 
 impl Webhook {
     pub fn scaleguard(fixture: &Fixture) -> Self {
-        let ca = fixture.cluster.ca_bundle();
+        let Registration {
+            ca_bundle: ca,
+            path,
+        } = fixture.cluster.registration();
         // No KEDA operator runs here, which would otherwise draw a warning.
         let replica = fixture.cluster.spawn(&["--keda-version=2.20"]);
         let port = Port {
             address: replica.endpoint.webhook,
-            path: "/validate",
+            path,
             ca,
         };
         let (id, probe) = (replica.id(), replica.endpoint.admin);
@@ -79,7 +82,7 @@ impl Webhook {
         let process = Process::spawn(&mut peer, &folder.join("peer.log"));
         let port = Port {
             address,
-            path: "/validate-keda-sh-v1alpha1-scaledobject",
+            path: "/validate-keda-sh-v1alpha1-scaledobject".into(),
             ca: authority.pem(),
         };
         Self::once_ready(fixture, port, probe, process.id(), Box::new(process))
@@ -180,11 +183,11 @@ impl Webhook {
         self.memory()
     }
 
-    fn request<'a>(&self, body: &'a str) -> Request<'a> {
+    fn request<'a>(&'a self, body: &'a str) -> Request<'a> {
         Request {
             id: self.id,
             address: self.port.address,
-            path: self.port.path,
+            path: &self.port.path,
             body,
             status: 200,
         }
