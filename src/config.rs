@@ -19,7 +19,7 @@ use crate::{
         policy::{Level, Mode, Policy},
         rule::Severity,
         rules,
-        version::Version,
+        version::FullVersion,
         wording::{listed, nearest, quoted},
     },
     yaml,
@@ -33,8 +33,8 @@ pub const IN_REPOSITORY: &str = ".scaleguard.yaml";
 #[group(id = "judging")]
 pub struct Options {
     /// The KEDA version to check against [default: the operator's, else the newest known]
-    #[arg(long, value_name = "X.Y", env = "SCALEGUARD_KEDA_VERSION")]
-    keda_version: Option<Version>,
+    #[arg(long, value_name = "X.Y[.Z]", env = "SCALEGUARD_KEDA_VERSION")]
+    keda_version: Option<FullVersion>,
     /// KEDA's namespace, where a ClusterTriggerAuthentication's Secrets are [default: the operator's, else keda]
     #[arg(long, value_name = "NS", env = "SCALEGUARD_KEDA_NAMESPACE")]
     keda_namespace: Option<Text>,
@@ -59,7 +59,7 @@ pub struct Config {
 #[serde(deny_unknown_fields)]
 pub struct KedaVersion {
     pub path: String,
-    pub version: Version,
+    pub version: FullVersion,
 }
 
 impl Options {
@@ -182,8 +182,6 @@ pub fn load(path: &Path) -> anyhow::Result<Config> {
         allow_ignore_annotation: file.allow_ignore_annotation.unwrap_or(true),
         exceptions: exceptions.collect::<Result<_, _>>()?,
     };
-    let has_selector = |exception: &Exception| exception.selector != Selector::default();
-    engine.reader.keeps_labels = policy.exceptions.iter().any(has_selector);
     Ok(Config {
         engine,
         policy,

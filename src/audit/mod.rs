@@ -10,7 +10,7 @@ use crate::{
     config::Config,
     engine::{
         model::{Key, Object, Text},
-        version::Version,
+        version::{FullVersion, Version},
         world::World,
     },
     report::{Diagnostic, Report},
@@ -21,7 +21,7 @@ pub struct Request<'a> {
     pub namespaces: Vec<Text>,
     pub selector: Option<&'a str>,
     /// Report only what this version would bring.
-    pub upgrade_to: Option<Version>,
+    pub upgrade_to: Option<FullVersion>,
     /// The report is to be stored. It then needs uids, and is not only for this user's eyes.
     pub is_for_cluster: bool,
 }
@@ -84,6 +84,18 @@ pub async fn run(
                 .push(Diagnostic::new(judged.key.clone(), finding));
         }
         audit.objects.push(judged);
+    }
+    if request.upgrade_to.is_none() {
+        let of_installation = snapshot
+            .judge(|world| engine.judge_installation(world))
+            .await;
+        for (operator, finding) in of_installation {
+            let graded = config.policy.leveled(vec![finding]);
+            audit
+                .report
+                .installation
+                .extend(graded.map(|finding| Diagnostic::at(operator.clone(), finding, None)));
+        }
     }
     audit.report.objects = objects.len();
     let versions = audit

@@ -26,7 +26,7 @@ use crate::{
         installation::Installation,
         model::{FieldPath, Object},
         rules::manifest::{INVALID_VALUE, UNKNOWN_FIELD},
-        version::Version,
+        version::{FullVersion, Version},
         world::World,
     },
     manifests::{Conformed, Manifest, Place, Rendering, Repository, Unit, Units},
@@ -41,7 +41,7 @@ pub struct Check<'a> {
     /// Whatever the files lack is missing.
     pub complete: bool,
     /// Keeps only the findings that this version brings.
-    pub upgrade_to: Option<Version>,
+    pub upgrade_to: Option<FullVersion>,
 }
 
 /// A KEDA object with its findings, each at its configured level and with the place to edit.
@@ -212,7 +212,7 @@ impl<'a> Check<'a> {
         let mut of_text = manifest.conformed.findings_under(&keda);
         if let Some(version) = self.upgrade_to {
             let mut later = keda.clone();
-            (later.version, later.version_is_certain) = (version, true);
+            (later.version, later.version_is_certain) = (version.minor, true);
             let today = std::mem::replace(&mut of_text, manifest.conformed.findings_under(&later));
             of_text.retain(|new| {
                 !today

@@ -16,7 +16,7 @@ use crate::{
         Engine,
         index::Index,
         model::{Body, Key, Kind, Object, Relation},
-        version::Version,
+        version::FullVersion,
     },
     manifests::{Cluster, Manifest, Repository, Unit, Units, Unread, patterns},
 };
@@ -50,7 +50,7 @@ pub struct Scope<'a> {
     /// With what is known of its KEDA.
     pub engine: Engine,
     /// What the configuration says for its paths.
-    version: Option<Version>,
+    version: Option<FullVersion>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -161,7 +161,7 @@ impl<'a> Scopes<'a> {
         overrides.version = overrides
             .version
             .or(scope.version)
-            .or(agreed.and_then(|(_, version)| *version));
+            .or(agreed.and_then(|(_, version)| version.map(FullVersion::from)));
         overrides.namespace = overrides.namespace.take().or(agreed
             .map(|(namespace, _)| namespace.clone())
             .filter(|name| name != "default"));

@@ -6,7 +6,7 @@ use crate::{
     audit::{self, Audit, Request},
     cluster::Connection,
     config,
-    engine::{exception, model::Text, version::Version},
+    engine::{exception, model::Text, version::FullVersion},
     report::{
         self, Format, Syntax, policy_report, printable, summary, to_stderr, to_stdout,
         upgrade::Upgrade,
@@ -25,8 +25,8 @@ pub struct Args {
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     selector: Option<String>,
     /// Report only what an upgrade to this KEDA version brings
-    #[arg(long, value_name = "X.Y")]
-    upgrade_to: Option<Version>,
+    #[arg(long, value_name = "X.Y[.Z]", value_parser = Upgrade::target)]
+    upgrade_to: Option<FullVersion>,
     /// How to print the findings
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Output,
@@ -83,6 +83,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .notes
         .extend(exception::expired(&config.policy.exceptions));
 
+    if !matches!(args.output, Output::Text | Output::Json) {
+        let of_installation = report.installation.iter();
+        report
+            .notes
+            .extend(of_installation.map(|found| format!("{}; {}", found.message, found.help)));
+    }
     let format = match args.output {
         Output::Text => Format::Text,
         Output::Json => Format::Json,

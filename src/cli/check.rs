@@ -9,7 +9,7 @@ use crate::{
     check::{self, Check},
     cluster::Connection,
     config::{self, Config},
-    engine::{exception::expired, version::Version, wording::listed, world::Doubt},
+    engine::{exception::expired, version::FullVersion, wording::listed, world::Doubt},
     manifests::{Rendering, Repository, config_file},
     report::{self, Baseline, UnitState, counted, printable, to_stderr, upgrade::Upgrade},
 };
@@ -39,8 +39,8 @@ pub struct Args {
     #[arg(long)]
     deny_unchecked: bool,
     /// Report only what an upgrade to this KEDA version brings
-    #[arg(long, value_name = "X.Y")]
-    upgrade_to: Option<Version>,
+    #[arg(long, value_name = "X.Y[.Z]", value_parser = Upgrade::target)]
+    upgrade_to: Option<FullVersion>,
     #[command(flatten)]
     rendering: Rendering,
     #[command(flatten)]

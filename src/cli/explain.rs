@@ -25,7 +25,10 @@ pub struct Args {
 
 pub fn run(Args { topic, config }: Args) -> anyhow::Result<ExitCode> {
     let engine = config.load_or(config::IN_REPOSITORY.as_ref())?.engine;
-    let keda_version = engine.overrides.version.unwrap_or(Version::NEWEST);
+    let keda_version = engine
+        .overrides
+        .version
+        .map_or(Version::NEWEST, |full| full.minor);
     let text = if let Some(rule) = engine.rules().find(|rule| rule.id == topic) {
         manual::explanation(rule)
     } else if let Some(scaler) = catalog::scaler(&topic) {

@@ -1,4 +1,4 @@
-//! The KEDA that serves a namespace.
+//! The KEDA that serves an object.
 
 use std::sync::Arc;
 
@@ -6,8 +6,8 @@ use globset::GlobSet;
 
 use super::{
     catalog::OLDEST_COVERED,
-    model::{Object, Operator, Relation, Setting, Text},
-    version::Version,
+    model::{Audience, Key, Object, Operator, Relation, Setting, Text, Tokens},
+    version::{FullVersion, Version},
     world::{Doubt, World},
 };
 
@@ -15,10 +15,17 @@ const DEFAULT_NAMESPACE: &str = "keda";
 /// Where KEDA's chart, AKS's add-on and OpenShift's operator install it.
 const USUAL_NAMESPACES: [&str; 3] = [DEFAULT_NAMESPACE, "kube-system", "openshift-keda"];
 
+/// The release that brought token audiences, the list of Vault's addresses and label selectors.
+pub const POLICIES_SINCE: Version = Version::v2(21);
+/// The audience that KEDA's chart approves by default.
+pub const VAULT_AUDIENCE: &str = "vault";
+
 /// What the user says about KEDA, which wins over what its operator shows.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
-    pub version: Option<Version>,
+    pub version: Option<FullVersion>,
+    /// If that version is only planned, the one that runs now.
+    pub upgraded_from: Option<Version>,
     pub namespace: Option<Text>,
     /// The trigger types that a vendor's build of KEDA adds.
     pub vendor_scalers: Option<Arc<GlobSet>>,
@@ -41,6 +48,14 @@ pub struct Installation {
     pub version_is_certain: bool,
     /// The user or an operator gave it. Otherwise it is the newest, for want of a word on it.
     pub version_is_known: bool,
+    /// The same version with its patch.
+    pub full_version: FullVersion,
+    /// It is known to be that very release, with no other's fixes.
+    pub is_exact: bool,
+    /// Which tokens it sends to other servers; `None` if that cannot be told.
+    pub tokens: Option<Tokens>,
+    /// It is a planned upgrade from a release before [`POLICIES_SINCE`].
+    pub gains_policies: bool,
     /// Where a ClusterTriggerAuthentication's Secrets are.
     pub namespace: Text,
     pub namespace_is_certain: bool,
@@ -56,14 +71,16 @@ pub enum Presence {
     Watching(Arc<Object>),
     /// There are operators, but they watch other namespaces.
     Elsewhere(Arc<Object>),
+    /// Those that watch the namespace select other labels.
+    OtherLabels(Arc<Object>),
     Absent,
     /// Out of sight, or vouched for by `--keda-version`.
     Unseen,
 }
 
 impl Installation {
-    /// An empty namespace is that of a cluster-scoped object, which every operator serves.
-    pub fn serving(namespace: &str, world: &dyn World, overrides: &Overrides) -> Self {
+    /// Every operator serves an object that has no namespace.
+    pub fn serving(served: &Object, world: &dyn World, overrides: &Overrides) -> Self {
         let related = world.related(&Relation::Operators);
         let mut operators: Vec<_> = related
             .objects
@@ -73,7 +90,18 @@ impl Installation {
         narrow(&mut operators, |(object, _)| {
             overrides.namespace.as_ref() == Some(&object.key.namespace)
         });
-        let watching = narrow(&mut operators, |(_, operator)| watches(operator, namespace));
+        let watching = narrow(&mut operators, |(_, operator)| {
+            watches(operator, &served.key.namespace)
+        });
+        let selecting = narrow(&mut operators, |(_, operator)| {
+            let version = overrides.version.or(operator.version);
+            let selector = match served.key.kind.is_authentication() {
+                true => &operator.watch_authentication_labels,
+                false => &operator.watch_labels,
+            };
+            version.is_some_and(|version| version.minor < POLICIES_SINCE)
+                || selector.matches(&served.labels)
+        });
         // Anyone who may create a Deployment can name it `keda-operator`, but not in these.
         narrow(&mut operators, |(object, _)| {
             USUAL_NAMESPACES.contains(&&*object.key.namespace)
@@ -94,16 +122,30 @@ impl Installation {
                 });
         let default_home = overrides.keda_namespace();
 
-        let version_is_certain = overrides.version.is_some()
-            || (in_sight && agreed(versions.clone(), Version::NEWEST).is_some());
+        let minors = versions.clone().map(|version| Some(version?.minor));
+        let version_is_certain =
+            overrides.version.is_some() || (in_sight && agreed(minors, Version::NEWEST).is_some());
+        let version_is_known =
+            version_is_certain && (overrides.version.is_some() || !operators.is_empty());
+        let full_version =
+            (overrides.version.or(versions.flatten().next())).unwrap_or(Version::NEWEST.into());
+        let is_that_release = |operator: &Operator| {
+            operator.is_upstream_build && operator.version == Some(full_version)
+        };
+        let gains_policies = full_version.minor >= POLICIES_SINCE
+            && overrides
+                .upgraded_from
+                .is_some_and(|from| from < POLICIES_SINCE);
+        let settings = || operators.iter().map(|(_, operator)| *operator);
         Self {
-            version: overrides
-                .version
-                .or(versions.clone().flatten().next())
-                .unwrap_or(Version::NEWEST),
+            version: full_version.minor,
             version_is_certain,
-            version_is_known: version_is_certain
-                && (overrides.version.is_some() || !operators.is_empty()),
+            version_is_known,
+            full_version,
+            is_exact: version_is_known
+                && (overrides.version.is_some() || settings().all(is_that_release)),
+            tokens: tokens(settings(), full_version.minor, gains_policies),
+            gains_policies,
             namespace: homes
                 .clone()
                 .flatten()
@@ -114,10 +156,13 @@ impl Installation {
             vendor_scalers: overrides.vendor_scalers.clone(),
             restricts_secrets: agreed(restrictions, false),
             presence: match operators.first() {
-                Some((object, _)) if watching => Presence::Watching(Arc::clone(object)),
-                Some((object, _)) if related.doubt.is_none_or(Doubt::is_unseen) => {
-                    Presence::Elsewhere(Arc::clone(object))
+                Some((object, _)) if watching && selecting => {
+                    Presence::Watching(Arc::clone(object))
                 }
+                Some((object, _)) if watching && in_sight => {
+                    Presence::OtherLabels(Arc::clone(object))
+                }
+                Some((object, _)) if in_sight => Presence::Elsewhere(Arc::clone(object)),
                 None if related.doubt.is_none() && overrides.version.is_none() => Presence::Absent,
                 _ => Presence::Unseen,
             },
@@ -130,6 +175,12 @@ impl Installation {
             Presence::Watching(operator) => Some(operator),
             _ => None,
         }
+    }
+
+    /// That operator with its settings, if its release acts on those of [`POLICIES_SINCE`].
+    pub fn policies(&self) -> Option<(&Key, &Operator)> {
+        let object = self.operator().filter(|_| self.version >= POLICIES_SINCE)?;
+        Some((&object.key, object.operator()?))
     }
 
     pub fn has_vendor_scaler(&self, name: &str) -> bool {
@@ -170,6 +221,40 @@ fn agreed<T: PartialEq>(mut values: impl Iterator<Item = Option<T>>, default: T)
         .all(|value| value == first)
         .then_some(first)
         .flatten()
+}
+
+fn tokens<'a>(
+    operators: impl Iterator<Item = &'a Operator>,
+    version: Version,
+    is_upgrade: bool,
+) -> Option<Tokens> {
+    if version < POLICIES_SINCE {
+        return Some(Tokens::Legacy);
+    }
+
+    // An older operator's settings say nothing of a newer one's, unless they are carried over.
+    let stated = operators.map(|operator| {
+        let is_older = operator
+            .version
+            .is_some_and(|own| own.minor < POLICIES_SINCE);
+        operator
+            .tokens
+            .as_ref()
+            .filter(|_| is_upgrade || !is_older)
+            .map(Some)
+    });
+    let stated = agreed(stated, None).flatten().cloned();
+    if !is_upgrade {
+        return stated;
+    }
+    let mut tokens = stated.unwrap_or(Tokens::For(Vec::new()));
+    if let Tokens::For(audiences) = &mut tokens {
+        audiences.push(Audience {
+            audience: Text::new_static(VAULT_AUDIENCE),
+            ..Audience::default()
+        });
+    }
+    Some(tokens)
 }
 
 fn watches(operator: &Operator, namespace: &str) -> bool {

@@ -7,13 +7,13 @@ use super::{
     finding::Finding,
     installation::{Installation, Overrides},
     limits,
-    model::{Object, Reader},
+    model::{Key, Object, Reader, Relation},
     resolve::{Case, Resolved},
     rule::Rule,
     rules,
     unknowns::{Question, Recorder},
     upgrade,
-    version::Version,
+    version::{FullVersion, Version},
     world::{Doubt, World},
 };
 
@@ -45,9 +45,9 @@ impl Engine {
     }
 
     /// The same rules, for a KEDA of this version.
-    pub fn with_version(&self, version: impl Into<Option<Version>>) -> Self {
+    pub fn with_version(&self, version: Option<FullVersion>) -> Self {
         let mut engine = self.clone();
-        engine.overrides.version = version.into();
+        engine.overrides.version = version;
         engine
     }
 
@@ -63,10 +63,12 @@ impl Engine {
         &self,
         object: &'a Object,
         world: &dyn World,
-        version: Version,
+        version: FullVersion,
     ) -> Judgement<'a> {
         let today = self.run_rules(object, world);
-        let later = self.with_version(version).run_rules(object, world);
+        let mut upgraded = self.with_version(Some(version));
+        upgraded.overrides.upgraded_from = Some(today.resolved.keda.version);
+        let later = upgraded.run_rules(object, world);
         let mut findings = upgrade::new_findings(&today.findings, later.findings);
         findings.extend(upgrade::changes(&today.resolved, &later.resolved));
         Judgement {
@@ -75,9 +77,32 @@ impl Engine {
         }
     }
 
+    /// What is wrong with KEDA's installation whatever objects it serves, with the operator's key.
+    pub fn judge_installation(&self, world: &dyn World) -> Vec<(Option<Key>, Finding)> {
+        let operators = world.related(&Relation::Operators).objects;
+        let mut of = Vec::from_iter(operators.iter().filter_map(|object| {
+            let operator = object.operator()?;
+            Some((
+                Some(&object.key),
+                self.overrides.version.or(operator.version)?,
+                operator.tokens.as_ref(),
+            ))
+        }));
+        of.extend(
+            self.overrides
+                .version
+                .filter(|_| operators.is_empty())
+                .map(|version| (None, version, None)),
+        );
+        let findings = of.into_iter().flat_map(|(key, version, tokens)| {
+            rules::of_operator(version, tokens).map(move |finding| (key.cloned(), finding))
+        });
+        findings.collect()
+    }
+
     fn run_rules<'a>(&self, object: &'a Object, world: &dyn World) -> Judgement<'a> {
         let recorder = Recorder::new(world);
-        let keda = Installation::serving(&object.key.namespace, &recorder, &self.overrides);
+        let keda = Installation::serving(object, &recorder, &self.overrides);
         let resolved = limits::contained(|| Resolved::new(object, keda.clone(), &recorder));
         let mut findings = match &resolved {
             Some(resolved) if object.key.kind.is_keda() => self.check(resolved, &recorder),
@@ -135,7 +160,7 @@ impl Engine {
             && findings.iter().any(seems_proven)
         {
             let later = self
-                .with_version(Version::NEWEST)
+                .with_version(Some(Version::NEWEST.into()))
                 .run_rules(resolved.object, world);
             let errors = later.findings.iter().filter(|finding| finding.is_error());
             let lasting: HashSet<_> = errors.map(|finding| &finding.path).collect();

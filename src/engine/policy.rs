@@ -213,7 +213,8 @@ impl Policy {
         self.leveled(findings).map(decide).collect()
     }
 
-    fn leveled(&self, findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
+    /// Each at its configured level.
+    pub fn leveled(&self, findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
         findings.into_iter().filter_map(|mut finding| {
             match self.levels.get(finding.rule.id) {
                 Some(Level::Off) => return None,

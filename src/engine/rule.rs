@@ -75,7 +75,7 @@ impl Example {
     }
 
     #[cfg(test)]
-    pub fn keda_version(&self) -> Option<super::version::Version> {
+    pub fn keda_version(&self) -> Option<super::version::FullVersion> {
         self.0
             .lines()
             .find_map(|line| line.strip_prefix(" # KEDA ")?.parse().ok())

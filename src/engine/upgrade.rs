@@ -111,7 +111,7 @@ mod tests {
             let objects = objects(&(deployment("containers: [{name: a, resources: {limits: {cpu: 1}}}]") + &scaled_object(&format!("minReplicaCount: 1, triggers: [{{{trigger}}}]"))));
             let index = objects.iter().cloned().collect();
             let world = Files { index: &index, complete: true };
-            let judgement = Engine::default().with_version(Version::v2(14)).judge_upgrade(&objects[1], &world, Version::v2(20));
+            let judgement = Engine::default().with_version("2.14".parse().ok()).judge_upgrade(&objects[1], &world, Version::v2(20).into());
             let rules: Vec<_> = judgement.findings.iter().map(|finding| finding.rule.id).collect();
             assert_eq!(rules, Vec::from_iter(expected), "{trigger}");
         }

@@ -20,7 +20,7 @@ pub fn engine(data: &[u8]) {
     };
     let engine = CONFIG
         .engine
-        .with_version(Version::v2(u16::from(choice % 24)));
+        .with_version(format!("2.{}.{}", choice % 24, choice % 3).parse().ok());
     let is_stored = choice < 128;
     let manifests: Vec<Value> = serde_json::from_slice(json).unwrap_or_default();
     let objects = Vec::from_iter(manifests.iter().filter_map(|manifest| match is_stored {
@@ -47,6 +47,6 @@ pub fn engine(data: &[u8]) {
             assert!(!text.contains(char::is_control), "{text:?}");
             assert_ne!(decision.action, crate::engine::policy::Action::Deny);
         }
-        engine.judge_upgrade(object, &world, Version::NEWEST);
+        engine.judge_upgrade(object, &world, Version::NEWEST.into());
     }
 }

@@ -139,7 +139,7 @@ fn judged(object: &Object, index: &Index, version: Option<Version>) -> Vec<Findi
         complete: true,
     };
     let mut findings = Engine::default()
-        .with_version(version)
+        .with_version(version.map(Into::into))
         .judge(object, &world)
         .findings;
     for finding in &mut findings {

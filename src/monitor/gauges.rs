@@ -1,7 +1,7 @@
 //! What the monitor shows in metrics.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     time::Duration,
 };
 
@@ -11,11 +11,13 @@ use prometheus_client::{
 };
 
 use super::health::Health;
-use crate::engine::model::Key;
+use crate::engine::{finding::Finding, model::Key};
 
 pub struct Gauges {
     broken: Counts,
     findings: Counts,
+    installation: Family<Labels, Gauge>,
+    said: HashSet<Labels>,
     pub complete: Gauge,
 }
 
@@ -24,15 +26,42 @@ impl Gauges {
         let gauges = Self {
             broken: Counts::by("rule"),
             findings: Counts::by("impact"),
+            installation: Family::default(),
+            said: HashSet::new(),
             complete: Gauge::default(),
         };
         let help = "Stored objects that KEDA has been unable to scale for the grace period";
         registry.register("broken_objects", help, gauges.broken.family.clone());
         let help = "Findings on stored objects, by what is at stake";
         registry.register("stored_findings", help, gauges.findings.family.clone());
+        let help = "Findings on KEDA's installation, such as a vulnerability or a version newer than the catalog";
+        registry.register("installation_findings", help, gauges.installation.clone());
         let help = "Whether every stored object has been judged since this replica started";
         registry.register("first_pass_complete", help, gauges.complete.clone());
         gauges
+    }
+
+    /// Logs each finding when it first appears.
+    pub fn show_installation(&mut self, findings: impl Iterator<Item = Finding>) {
+        let before = std::mem::take(&mut self.said);
+        for finding in findings {
+            let labels = [
+                ("rule", finding.rule.id.into()),
+                ("subject", finding.subject),
+            ];
+            self.installation.get_or_create(&labels).set(1);
+            if self.said.insert(labels.clone()) && !before.contains(&labels) {
+                tracing::warn!(
+                    rule = finding.rule.id,
+                    help = finding.help,
+                    "{}",
+                    finding.message
+                );
+            }
+        }
+        for labels in before.difference(&self.said) {
+            self.installation.remove(labels);
+        }
     }
 
     pub fn show(&mut self, objects: &BTreeMap<Key, Health>, grace_period: Duration) {

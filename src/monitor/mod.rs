@@ -81,6 +81,12 @@ impl Monitor {
     }
 
     async fn pass(&mut self) {
+        let judge = |view: &View| self.config.engine.judge_installation(view);
+        let of_installation = View::new(&self.cluster, BUDGET).settle(judge).await;
+        let findings = of_installation.into_iter().map(|(_, finding)| finding);
+        self.gauges
+            .show_installation(self.config.policy.leveled(findings.collect()));
+
         let mut objects = self.cluster.keda_objects();
         objects.retain(|object| !object.terminating);
         let stored: HashSet<_> = objects.iter().map(|object| &object.key).collect();

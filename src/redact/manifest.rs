@@ -44,9 +44,16 @@ impl<'a> Mask<'a> {
     fn visit(&mut self, node: &Node, key: &str, in_trigger: bool) {
         if node.is_scalar() {
             let value = node.as_str().unwrap_or(node.span.of(self.text));
+            // A quote that was left open takes in the comments after it.
+            let holds_comment = node
+                .span
+                .of(self.text)
+                .split(['\r', '\n'])
+                .skip(1)
+                .any(|line| line.contains('#'));
             self.tokens.push((
                 node.span,
-                is_public(key, value, in_trigger && key != "name"),
+                !holds_comment && is_public(key, value, in_trigger && key != "name"),
             ));
         }
         for entry in node.entries() {

@@ -131,3 +131,10 @@ fn a_tools_error_loses_every_part_of_a_secret() {
     let plain = "accumulating resources: open base.yaml: no such file";
     assert_eq!(secrets.hide_in_error(plain), plain);
 }
+
+#[test]
+fn a_comment_that_an_open_quote_took_in_stays_hidden() {
+    let text = "kind: A\ntriggers:\n- query: \"up\n  # hunter2\n  b: c\"\n";
+    let node = crate::yaml::parse(text, crate::yaml::Span::new(0..text.len())).unwrap();
+    assert!(!super::Mask::new(text, &node).whole().contains("hunter2"));
+}

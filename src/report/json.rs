@@ -36,6 +36,8 @@ struct Finding<'a> {
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     out.write_all(br#"{"findings":"#)?;
     write_list(out, report.diagnostics.iter().map(finding))?;
+    out.write_all(br#","installation":"#)?;
+    write_list(out, report.installation.iter().map(finding))?;
     out.write_all(br#","units":"#)?;
     write_list(out, &report.units)?;
     let summary = json!({

@@ -46,6 +46,8 @@ use crate::{
 #[derive(Default)]
 pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
+    /// What concerns KEDA's operator and no object. No gate fails on it.
+    pub installation: Vec<Diagnostic>,
     /// How many KEDA objects were judged.
     pub objects: usize,
     /// How many files were read; none for a cluster.

@@ -14,6 +14,14 @@ const PLACES_OF_A_MESSAGE: usize = 5;
 /// Unless `in_full`, long lists are cut.
 pub fn write(out: &mut dyn Write, report: &Report, in_full: bool) -> io::Result<()> {
     writeln!(out, "{report}")?;
+    write_rules(out, report, in_full)?;
+    let of_installation = group_by(&report.installation, |found| &found.message);
+    of_installation
+        .iter()
+        .try_for_each(|group| write_message(out, group, usize::MAX))
+}
+
+fn write_rules(out: &mut dyn Write, report: &Report, in_full: bool) -> io::Result<()> {
     let rules = group_by(&report.diagnostics, |found| found.rule.id);
     if rules.is_empty() {
         return Ok(());

@@ -12,32 +12,49 @@ use super::{
     groups::{Group, count_objects, group_by},
     printable,
 };
-use crate::engine::{rule::Impact, version::Version, wording::listed};
+use crate::engine::{
+    rule::Impact,
+    rules::TOKEN_AUDIENCE,
+    version::{FullVersion, Version},
+    wording::{listed, quoted},
+};
 
 const PLACES_OF_A_CAUSE: usize = 5;
 
 pub struct Upgrade {
     /// A cluster may have several operators.
     from: BTreeSet<Version>,
-    to: Version,
+    to: FullVersion,
     most_places: usize,
 }
 
 impl Upgrade {
+    /// Reads the value of `--upgrade-to`. Of an unknown release, "nothing breaks" would be a guess.
+    pub fn target(text: &str) -> anyhow::Result<FullVersion> {
+        let to: FullVersion = text.parse()?;
+        if to.minor > Version::NEWEST {
+            bail!(
+                "this scaleguard knows KEDA up to {}; upgrade scaleguard first",
+                Version::NEWEST
+            );
+        }
+        Ok(to)
+    }
+
     /// `present` has each object's version, and whether that is known or only assumed.
     pub fn new(
         present: impl IntoIterator<Item = (Version, bool)>,
-        to: Version,
+        to: FullVersion,
     ) -> anyhow::Result<Self> {
         let mut from = BTreeSet::new();
         for (version, is_known) in present {
             // "Nothing breaks" would be the answer, and a wrong one.
-            if !is_known && version >= to.min(Version::NEWEST) {
+            if !is_known && version >= to.minor {
                 bail!("the present version of KEDA is not known; name it with --keda-version");
             }
             from.insert(version);
         }
-        if let Some(oldest) = from.first().filter(|&&oldest| oldest > to) {
+        if let Some(oldest) = from.first().filter(|&&oldest| oldest > to.minor) {
             bail!("--upgrade-to {to} is older than the present KEDA {oldest}");
         }
         Ok(Self {
@@ -79,13 +96,6 @@ impl Upgrade {
                 " breaks {broken} of {total}, and changes how {changed} of them scale."
             )?,
         }
-        if *to > Version::NEWEST {
-            let newest = Version::NEWEST;
-            writeln!(
-                out,
-                "This scaleguard knows KEDA up to {newest}; what changes after that is unchecked."
-            )?;
-        }
         if let fixable @ 1.. = report
             .diagnostics
             .iter()
@@ -104,6 +114,7 @@ impl Upgrade {
         for cause in &causes {
             self.write_cause(out, cause)?;
         }
+        write_chart_values(out, report)?;
         // It also says what could not be rendered.
         writeln!(out, "\n{report}")
     }
@@ -131,14 +142,42 @@ impl Upgrade {
     }
 }
 
+/// The entries that let KEDA go on minting the tokens that authentications ask for.
+fn write_chart_values(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let unmapped = report
+        .diagnostics
+        .iter()
+        .filter(|found| found.rule.id == TOKEN_AUDIENCE.id);
+    let accounts = BTreeSet::from_iter(unmapped.filter_map(|found| found.subject.split_once('/')));
+    if !accounts.is_empty() {
+        writeln!(
+            out,
+            "\nAdd these to the values of KEDA's chart, each with an audience that its server accepts:\n"
+        )?;
+        writeln!(
+            out,
+            "permissions:\n  operator:\n    restrict:\n      serviceAccountTokenCreationRoles:"
+        )?;
+    }
+    accounts.into_iter().try_for_each(|(namespace, name)| {
+        writeln!(
+            out,
+            "        - {{namespace: {}, name: {}, audience: AUDIENCE}}",
+            quoted(namespace),
+            quoted(name)
+        )
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn an_upgrade_needs_an_older_version_to_start_from() {
-        let from =
-            |minor, is_known| Upgrade::new([(Version::v2(minor), is_known)], Version::v2(18));
+        let from = |minor, is_known| {
+            Upgrade::new([(Version::v2(minor), is_known)], Version::v2(18).into())
+        };
         assert!(from(14, true).is_ok() && from(14, false).is_ok() && from(18, true).is_ok());
         let error = |result: anyhow::Result<Upgrade>| result.err().unwrap().to_string();
         assert!(error(from(20, true)).contains("older than the present KEDA 2.20"));

@@ -59,7 +59,7 @@ impl Request {
             && (review.object.iter().chain(&review.old_object))
                 .all(|object| object.form.kind().name() == review.kind.kind)
         {
-            let read = |_: &Kind, object, namespace: &str| Some(reader.finish(object, namespace));
+            let read = |_: &Kind, object: Streamed, namespace: &str| Some(object.finish(namespace));
             return Ok(Self::new(review, text.len(), read));
         }
         let read = |kind: &Kind, json, namespace: &str| reader.parse(kind, json, namespace).ok();

@@ -26,6 +26,6 @@ cases:
   - version: "2.18"
     auth: { awsRoleArn: null, awsAccessKeyID: id }
     env: { awsAccessKeyID: id, awsSecretAccessKey: opensesame }
-  - { accurate: true, expect: [accurate-in-flight] }
-  - { accurate: true, metadata: { scaleOnInFlight: "false" } }
-  - { version: "2.16", accurate: true, expect: [accurate-in-flight-text] }
+  - { strategy: accurate, expect: [accurate-in-flight] }
+  - { strategy: accurate, metadata: { scaleOnInFlight: "false" } }
+  - { version: "2.16", strategy: accurate, expect: [accurate-in-flight-text] }

@@ -8,7 +8,8 @@ cases:
   - { auth: { connection: "Endpoint=sb://shop.example/" }, expect: [no-entity-path] }
   - { version: "2.17", auth: { connection: "Endpoint=sb://shop.example/" }, expect: [hub-name] }
   - { version: "2.17", metadata: { eventHubName: clicks } }
-  - { metadata: { eventHubName: clicks }, expect: [hub-name-with-connection] }
+  - { metadata: { eventHubName: clicks } }
+  - { version: "2.20", metadata: { eventHubName: clicks }, expect: [hub-name-with-connection] }
   - { metadata: { unprocessedEventThreshold: "0" }, expect: [invalid unprocessedEventThreshold] }
   - { version: "2.19", metadata: { unprocessedEventThreshold: "0" }, expect: [unusable unprocessedEventThreshold] }
   - { metadata: { checkpointStrategy: BlobMetadata }, expect: [checkpoint-strategy] }

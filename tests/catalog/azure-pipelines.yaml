@@ -14,3 +14,10 @@ cases:
   - { version: "2.17", metadata: { jobsToFetch: "50", parent: template } }
   - { version: "2.16", auth: { organizationURL: "https://dev.azure.com/shop\n" }, expect: [line-break] }
   - { auth: { organizationURL: "https://dev.azure.com/shop\n" } }
+  - { auth: { personalAccessToken: null, azureServicePrincipal: given }, env: { personalAccessToken: null } }
+  - { version: "2.20", auth: { personalAccessToken: null, azureServicePrincipal: given }, env: { personalAccessToken: null }, expect: [no-credentials] }
+  - { strategy: accurate, expect: [accurate-in-flight] }
+  - { strategy: accurate, metadata: { scaleOnInFlight: "false" } }
+  - { version: "2.20", strategy: accurate }
+  - { version: "2.19", strategy: accurate, expect: [accurate-in-flight] }
+  - { strategy: default, metadata: { scaleOnInFlight: "false" }, expect: [default-without-in-flight] }

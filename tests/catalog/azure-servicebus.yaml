@@ -15,4 +15,4 @@ cases:
     expect: [subscription-regex]
   - { metadata: { operation: min }, expect: [invalid operation] }
   - { version: "2.16", metadata: { operation: min, messageCount: many } }
-  - { accurate: true, expect: [accurate-in-flight] }
+  - { strategy: accurate, expect: [accurate-in-flight] }

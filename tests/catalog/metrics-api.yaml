@@ -13,3 +13,5 @@ cases:
   - { version: "2.17", metadata: { authMode: basic }, expect: [mode-basic] }
   - { version: "2.17", metadata: { authMode: bearer }, auth: { bearerToken: t }, expect: [mode-bearer] }
   - { version: "2.17", auth: { apiKey: k }, expect: [mode-unset] }
+  - { metadata: { authMode: custom }, auth: { customAuthHeader: h, customAuthValue: v }, expect: [mode-refused] }
+  - { version: "2.20", metadata: { authMode: custom }, auth: { customAuthHeader: h, customAuthValue: v }, expect: [mode-ignored] }

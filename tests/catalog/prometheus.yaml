@@ -33,13 +33,14 @@ cases:
   - version: "2.19"
     metadata: { authModes: oauth }
     auth: { clientID: c, oauthTokenURI: "https://sso.example" }
-    expect: [auth-oauth-secret]
+    expect: [auth-oauth-secret, oauth-ignored]
 
   - { version: "2.14", metadata: { authModes: "" }, expect: [invalid authModes] }
   - { version: "2.14", metadata: { authModes: bearer }, expect: [plain-auth-bearer] }
   - { version: "2.14", metadata: { authModes: basic }, expect: [plain-auth-basic] }
   - { version: "2.14", metadata: { authModes: tls }, auth: { key: k }, expect: [plain-auth-tls] }
   - { version: "2.14", metadata: { authModes: custom }, auth: { customAuthValue: v }, expect: [plain-auth-custom] }
-  - { version: "2.14", metadata: { authModes: "basic,oauth" }, auth: { username: u }, expect: [plain-auth-exclusive] }
+  - { version: "2.14", metadata: { authModes: "basic,oauth" }, auth: { username: u }, expect: [plain-auth-exclusive, oauth-ignored] }
   - { auth: { username: u, password: p }, expect: [auth-modes-unset] }
   - { version: "2.14", auth: { bearerToken: t }, expect: [plain-auth-modes-unset] }
+  - { version: "2.20", metadata: { authModes: oauth }, auth: { oauthTokenURI: "https://a", clientID: c }, expect: [oauth-ignored] }

@@ -39,5 +39,5 @@ cases:
     expect: [oauth-needs-http]
   - auth: { oauthTokenURI: "https://sso.example", clientID: c, clientSecret: s, username: u, password: p }
     expect: [oauth-with-other-login]
-  - { accurate: true, metadata: { host: "http://broker" }, auth: { host: null }, env: { host: null }, expect: [accurate-in-flight] }
-  - { accurate: true, metadata: { host: "amqp://broker" }, auth: { host: null }, env: { host: null } }
+  - { strategy: accurate, metadata: { host: "http://broker" }, auth: { host: null }, env: { host: null }, expect: [accurate-in-flight] }
+  - { strategy: accurate, metadata: { host: "amqp://broker" }, auth: { host: null }, env: { host: null } }

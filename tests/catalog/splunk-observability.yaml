@@ -3,4 +3,7 @@ valid:
   auth: { accessToken: t, realm: eu0 }
 cases:
   - { metadata: { duration: 20s }, auth: { realm: null }, expect: [invalid duration, missing realm] }
-  - { metadata: { queryAggregator: median }, expect: [unknown-aggregator] }
+  - { metadata: { queryAggregator: null } }
+  - { metadata: { queryAggregator: latest } }
+  - { metadata: { queryAggregator: median }, expect: [invalid queryAggregator] }
+  - { version: "2.20", metadata: { queryAggregator: median }, expect: [unknown-aggregator] }

@@ -26,4 +26,5 @@ mod release;
 mod rules;
 mod tools;
 mod velero;
+mod versions;
 mod why;

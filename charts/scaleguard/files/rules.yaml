@@ -13,9 +13,12 @@
 - auth-key-missing
 - secret-not-synced
 - vault-login-missing
+- vault-address-refused
+- token-audience-missing
 - auth-file-path
 - invalid-pod-identity
 - invalid-oauth2
+- invalid-service-principal
 - deprecated-identity-provider
 - removed-identity-provider
 - auth-in-use
@@ -73,6 +76,9 @@
 - overlapping-selectors
 - scale-selector-missing
 - replicas-set-elsewhere
+- known-bug
+- vulnerable-keda
+- keda-newer-than-catalog
 - target-already-scaled
 - hpa-name-taken
 - resource-requests-missing
@@ -81,6 +87,7 @@
 - secret-access-restricted
 - csi-secret-at-zero
 - short-service-name
+- labels-not-watched
 - operator-missing
 - metrics-api-unavailable
 - operator-lacks-azure-identity

@@ -81,9 +81,9 @@ pub trait Inputs {
     fn metric_type(&self) -> Option<&str>;
     /// Whether KEDA uses the trigger only as an input of `scalingModifiers`.
     fn feeds_formula(&self) -> bool;
-    /// Whether it belongs to a ScaledJob with the `accurate` strategy.
-    fn is_accurate_job(&self) -> bool {
-        false
+    /// The strategy of the ScaledJob that it belongs to; empty in a ScaledObject.
+    fn strategy(&self) -> &str {
+        ""
     }
 }
 

@@ -1,5 +1,6 @@
 //! What each scaler accepts, by KEDA version. `docs/catalog.md` describes the data.
 
+mod bugs;
 mod describe;
 mod digest;
 mod expression;
@@ -22,6 +23,7 @@ mod wording;
 
 use std::sync::LazyLock;
 
+pub use bugs::{Bug, Harm, bugs_of};
 pub use digest::Digest;
 pub use fault::{Cause, Fault, Flaw};
 pub use inputs::{Inputs, Place, Read, Source, Value};
@@ -39,13 +41,15 @@ struct Catalog {
     /// Sorted by name.
     scalers: Vec<Scaler>,
     vocabulary: Vocabulary,
+    bugs: bugs::Bugs,
 }
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     let scalers = include!(concat!(env!("OUT_DIR"), "/scalers.rs"));
     let fragments = include!(concat!(env!("OUT_DIR"), "/fragments.rs"));
     // The files are part of the binary, and every test loads them.
-    load::catalog(scalers, fragments).unwrap_or_else(|error| panic!("{error}"))
+    load::catalog(scalers, fragments, include_str!("bugs.yaml"))
+        .unwrap_or_else(|error| panic!("{error}"))
 });
 
 /// The scaler for a trigger's `type`, whichever releases have it.

@@ -109,6 +109,8 @@ pub struct Condition {
     /// The parameters that it is about.
     pub(super) subjects: Box<[usize]>,
     pub(super) span: Releases,
+    /// For [`Problem::Changed`], the oldest release that it is a change from.
+    pub(super) upgraded_from: Option<Version>,
     pub(super) when: Expr,
 }
 
@@ -125,6 +127,14 @@ pub enum Problem {
     Advice,
     /// No fault: from its first release on, the trigger means something else than before.
     Changed,
+    /// No fault either: the trigger's part in the condition of the [`Bug`](super::Bug) of this id.
+    Bug,
+}
+
+impl Problem {
+    pub fn is_fault(self) -> bool {
+        !matches!(self, Self::Changed | Self::Bug)
+    }
 }
 
 /// A key that KEDA has deprecated or removed.
@@ -208,6 +218,12 @@ impl Scaler {
 
     pub fn reads(&self, source: Source, name: &str, version: Version) -> bool {
         (self.open && source != Source::Auth) || self.reader(source, name, version).is_some()
+    }
+
+    /// Whether `version` takes `<name>FromEnv` for a value even if the variable is not there.
+    pub fn defers(&self, name: &str, version: Version) -> bool {
+        let reader = self.reader(Source::Env, name, version);
+        reader.is_some_and(|parameter| self.parser_of(parameter, version) == Parser::Deferred)
     }
 
     /// The releases that read this key, oldest first.

@@ -1,8 +1,9 @@
 //! Compares the catalog with the `scalers-schema.json` that KEDA generates from its struct tags.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::{Parameter, Scaler, Source, scaler, scalers};
+use super::{Parameter, Scaler, Source, releases::Releases, scaler, scalers};
 use crate::engine::{version::Version, wording::quoted};
 
 #[derive(Deserialize)]
@@ -48,6 +49,14 @@ impl Schema {
             let Some(scaler) = scaler(&entry.name).filter(|scaler| scaler.exists_in(version))
             else {
                 lines.push(format!("{}: not in the catalog", quoted(&entry.name)));
+                lines.extend(entry.parameters.iter().map(|field| {
+                    format!(
+                        "{} {}: {}",
+                        quoted(&entry.name),
+                        quoted(&field.name),
+                        field.as_parameter()
+                    )
+                }));
                 continue;
             };
             for field in &entry.parameters {
@@ -67,10 +76,41 @@ impl Schema {
         lines.dedup();
         lines
     }
+
+    /// The same, less what the catalog meant to leave out of the previous release too, and with the
+    /// parameters that have gone since.
+    pub fn differences_since(&self, previous: &Self, version: Version) -> Vec<String> {
+        let meant = previous.differences(Releases::before(version).until);
+        let mut lines = self.differences(version);
+        lines.retain(|line| !meant.contains(line));
+        for old in &previous.scalers {
+            let new = self.scalers.iter().find(|new| new.name == old.name);
+            let Some((new, scaler)) = new.zip(scaler(&old.name)) else {
+                continue;
+            };
+            let is_read = |field: &&Field| {
+                field
+                    .sources()
+                    .any(|(source, _)| scaler.reader(source, &field.name, version).is_some())
+            };
+            let gone = old
+                .parameters
+                .iter()
+                .filter(|field| new.parameters.iter().all(|kept| kept.name != field.name));
+            lines.extend(gone.filter(is_read).map(|field| {
+                format!(
+                    "{} {}: gone from the schema, and the catalog reads it",
+                    scaler.name,
+                    quoted(&field.name)
+                )
+            }));
+        }
+        lines
+    }
 }
 
 impl Field {
-    fn differences(&self, scaler: &Scaler, version: Version) -> Vec<String> {
+    fn sources(&self) -> impl Iterator<Item = (Source, &'static str)> + use<> {
         let sources = [
             (
                 self.metadata_variable_readable,
@@ -84,8 +124,28 @@ impl Field {
                 "auth",
             ),
         ];
+        sources
+            .into_iter()
+            .filter_map(|(readable, source, label)| readable.then_some((source, label)))
+    }
+
+    /// As the catalog would write it. The schema has neither its type nor the order of its sources.
+    fn as_parameter(&self) -> Value {
+        let mut keys = json!({"from": Value::from_iter(self.sources().map(|(_, label)| label))});
+        match &self.default {
+            Some(default) => keys["default"] = default.as_str().into(),
+            None if !self.optional => keys["required"] = true.into(),
+            None => {}
+        }
+        if !self.allowed_value.is_empty() {
+            keys["values"] = json!(self.allowed_value);
+        }
+        keys
+    }
+
+    fn differences(&self, scaler: &Scaler, version: Version) -> Vec<String> {
         let mut differences = Vec::new();
-        for (_, source, label) in sources.into_iter().filter(|(readable, ..)| *readable) {
+        for (source, label) in self.sources() {
             let retired = scaler
                 .retired
                 .iter()
@@ -97,7 +157,11 @@ impl Field {
                         format!("KEDA refuses it in {label}, and the catalog has not removed it")
                     }));
                 }
-                _ if self.deprecated_announce.is_some() && retired.is_none() => {
+                // KEDA announces a scaler's deprecation on one of its parameters.
+                _ if self.deprecated_announce.is_some()
+                    && retired.is_none()
+                    && scaler.deprecated.is_none_or(|since| version < since) =>
+                {
                     differences.push(format!(
                         "KEDA deprecates it in {label}, and the catalog does not"
                     ));
@@ -138,6 +202,11 @@ impl Field {
                 .map(|value| format!("the catalog lists the value `{value}`, and KEDA does not")),
         )
         .chain(relaxed.then(|| "its tag is optional, and the catalog requires it".to_owned()))
+        .chain(
+            (!parameter.required && !self.optional && self.default.is_none()).then(|| {
+                "its tag is required, and the catalog does not always require it".to_owned()
+            }),
+        )
         .collect()
     }
 }
@@ -160,9 +229,30 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_previous_schema_tells_changes_from_what_was_always_left_out() {
+        let schema = |names: [&str; 2]| -> Schema {
+            let parameters = names.map(
+                |name| json!({"name": name, "metadataVariableReadable": true, "optional": true}),
+            );
+            serde_json::from_value(json!({"scalers": [{"type": "cpu", "parameters": parameters}]}))
+                .unwrap()
+        };
+        let mut lines = schema(["unused", "added"])
+            .differences_since(&schema(["unused", "containerName"]), Version::NEWEST);
+        lines.retain(|line| line.starts_with("cpu"));
+        assert_eq!(
+            lines,
+            [
+                r#"cpu "added": the catalog does not read it from metadata"#,
+                r#"cpu "containerName": gone from the schema, and the catalog reads it"#,
+            ]
+        );
+    }
+
+    #[test]
     fn lists_what_a_release_changed() {
         let schema: Schema = serde_json::from_value(json!({"scalers": [
-            {"type": "brand-new"},
+            {"type": "brand-new", "parameters": [{"name": "queue", "metadataVariableReadable": true}]},
             {"type": "cpu", "parameters": [
                 {"name": "value", "metadataVariableReadable": true, "envVariableReadable": true, "default": "50"},
                 {"name": "containerName", "metadataVariableReadable": true, "optional": true, "deprecatedAnnounce": "x"},
@@ -178,6 +268,7 @@ mod tests {
             changed,
             [
                 r#""brand-new": not in the catalog"#,
+                r#""brand-new" "queue": {"from":["metadata"],"required":true}"#,
                 r#"cpu "value": KEDA's default is "50""#,
                 r#"cpu "value": its tag is optional, and the catalog requires it"#,
                 r#"cpu "value": the catalog does not read it from env"#,

@@ -1,4 +1,4 @@
-# The shape of KEDA's kinds, derived from the CRDs of KEDA 2.0 to 2.20.2 (config/crd/bases in
+# The shape of KEDA's kinds, derived from the CRDs of KEDA 2.0 to 2.21 (config/crd/bases in
 # kedacore/keda; Apache-2.0, the KEDA authors). `metadata` is Kubernetes' ObjectMeta.
 #
 #   is        string, boolean, int32, int64, quantity, {list: X}, {map: X} or {object: FIELDS}.
@@ -390,10 +390,21 @@ oauth2: &oauth2
     tokenUrlParams: {is: {map: string}}
     type: {is: string, limits: {"2.20": {oneOf: [clientCredentials]}}}
 
+azureServicePrincipal: &azureServicePrincipal
+  object:
+    activeDirectoryEndpoint: {is: string}
+    clientCertificate: {is: *fromSecret}
+    clientCertificatePassword: {is: *fromSecret}
+    clientId: {is: string, required: true}
+    clientSecret: {is: *fromSecret}
+    cloud: {is: string}
+    tenantId: {is: string, required: true}
+
 triggerAuthenticationSpec: &triggerAuthenticationSpec
   object:
     awsSecretManager: {is: *awsSecretManager, since: "2.13"}
     azureKeyVault: {is: *azureKeyVault, since: "2.7"}
+    azureServicePrincipal: {is: *azureServicePrincipal, since: "2.21"}
     boundServiceAccountToken: {is: {list: *boundServiceAccountToken}, since: "2.17"}
     configMapTargetRef: {is: {list: *keyParameter}, since: "2.13"}
     env: {is: {list: *envParameter}}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    Body, Entries, FieldPath, Text,
+    Body, Entries, FieldPath, Text, VaultLogin,
     vault::{self, Credential, Entry, PodIdentity, Vault, VaultFault},
 };
 
@@ -16,17 +16,28 @@ pub struct Authentication {
     pub file_path: Text,
     pub oauth2: Option<Box<OAuth2>>,
     pub vault_faults: Box<[VaultFault]>,
+    /// If it reads from HashiCorp Vault.
+    pub vault_login: Option<Box<VaultLogin>>,
+    pub service_principal: Option<Box<ServicePrincipal>>,
 }
 
 const TRIGGER_IDENTITY: &str = "spec.podIdentity";
+const SECRETS_MANAGER_IDENTITY: &str = "spec.awsSecretManager.podIdentity";
 
 impl Authentication {
     /// The identity that triggers get.
     pub fn identity(&self) -> Option<&PodIdentity> {
-        self.identities
-            .iter()
-            .find(|(field, _)| *field == TRIGGER_IDENTITY)
-            .map(|(_, identity)| identity)
+        self.identity_at(TRIGGER_IDENTITY)
+    }
+
+    /// The identity that opens AWS Secrets Manager.
+    pub fn secrets_manager_identity(&self) -> Option<&PodIdentity> {
+        self.identity_at(SECRETS_MANAGER_IDENTITY)
+    }
+
+    fn identity_at(&self, wanted: &str) -> Option<&PodIdentity> {
+        let found = self.identities.iter().find(|(field, _)| *field == wanted);
+        found.map(|(_, identity)| identity)
     }
 
     /// That one, and those that open the vaults.
@@ -40,7 +51,7 @@ impl Authentication {
 /// One thing that an authentication draws on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
-    /// What the scaler gets it as. `None` for the credentials of a vault.
+    /// What the scaler gets it as. `None` for the credentials of a vault or a service principal.
     pub parameter: Option<Text>,
     pub origin: Origin,
     field: &'static str,
@@ -98,6 +109,43 @@ pub struct OAuth2 {
     token_url_params: bool,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServicePrincipal {
+    pub tenant_id: Text,
+    pub client_id: Text,
+    pub cloud: Text,
+    pub active_directory_endpoint: Text,
+    client_secret: Option<Credential>,
+    client_certificate: Option<Credential>,
+    client_certificate_password: Option<Credential>,
+}
+
+impl ServicePrincipal {
+    /// Whether it has a client secret, a certificate, and a password for that.
+    pub fn has_credentials(&self) -> [bool; 3] {
+        self.credentials()
+            .map(|(_, credential)| credential.is_some())
+    }
+
+    fn credentials(&self) -> [(&'static str, &Option<Credential>); 3] {
+        [
+            (
+                "spec.azureServicePrincipal.clientSecret.valueFrom.secretKeyRef",
+                &self.client_secret,
+            ),
+            (
+                "spec.azureServicePrincipal.clientCertificate.valueFrom.secretKeyRef",
+                &self.client_certificate,
+            ),
+            (
+                "spec.azureServicePrincipal.clientCertificatePassword.valueFrom.secretKeyRef",
+                &self.client_certificate_password,
+            ),
+        ]
+    }
+}
+
 fn has_items<'de, D: serde::Deserializer<'de>>(list: D) -> Result<bool, D::Error> {
     Vec::<IgnoredAny>::deserialize(list).map(|items| !items.is_empty())
 }
@@ -120,6 +168,7 @@ pub(super) struct Spec {
     aws_secret_manager: Vault,
     bound_service_account_token: Vec<Entry>,
     oauth2: Option<Box<OAuth2>>,
+    azure_service_principal: Option<Box<ServicePrincipal>>,
 }
 
 fn secret(entry: &Entry) -> Origin {
@@ -250,11 +299,25 @@ pub(super) fn body(spec: Spec) -> Body {
         }
     }
 
+    if let Some(principal) = &spec.azure_service_principal {
+        // KEDA passes it on under names of its own, which no other source can collide with.
+        single(
+            "spec.azureServicePrincipal",
+            Some("azureServicePrincipal"),
+            Origin::Opaque,
+        );
+        for (field, credential) in principal.credentials() {
+            if let Some(credential) = credential {
+                single(field, None, secret(&credential.value_from.secret_key_ref));
+            }
+        }
+    }
+    let vault_login = VaultLogin::of(&hashicorp).map(Box::new);
     let identities = [
         (TRIGGER_IDENTITY, spec.pod_identity),
         ("spec.azureKeyVault.podIdentity", azure.pod_identity),
         ("spec.gcpSecretManager.podIdentity", gcp.pod_identity),
-        ("spec.awsSecretManager.podIdentity", aws.pod_identity),
+        (SECRETS_MANAGER_IDENTITY, aws.pod_identity),
     ];
     Body::Authentication(Box::new(Authentication {
         bindings: bindings.into(),
@@ -265,5 +328,7 @@ pub(super) fn body(spec: Spec) -> Body {
         file_path: spec.file_path,
         oauth2: spec.oauth2,
         vault_faults,
+        vault_login,
+        service_principal: spec.azure_service_principal,
     }))
 }

@@ -22,6 +22,7 @@ pub enum Mark {
     ForceActivation,
     TransferHpa,
     HpaOwnership,
+    HpaExcludedLabels,
     /// The ScaledObject that KEDA made an HPA for.
     MadeFor,
     HelmRelease,
@@ -78,6 +79,10 @@ const NAMES: &[(&str, Mark)] = &[
         Mark::TransferHpa,
     ),
     ("validations.keda.sh/hpa-ownership", Mark::HpaOwnership),
+    (
+        "scaledobject.keda.sh/hpa-excluded-labels",
+        Mark::HpaExcludedLabels,
+    ),
     ("scaledobject.keda.sh/name", Mark::MadeFor),
     ("meta.helm.sh/release-name", Mark::HelmRelease),
     ("meta.helm.sh/release-namespace", Mark::HelmNamespace),
@@ -176,6 +181,7 @@ impl Mark {
                 | Self::ForceActivation
                 | Self::TransferHpa
                 | Self::HpaOwnership
+                | Self::HpaExcludedLabels
                 | Self::AwsRole
         )
     }

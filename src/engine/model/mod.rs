@@ -11,6 +11,7 @@ mod job;
 mod key;
 mod makers;
 mod marks;
+mod operator;
 mod parse;
 mod path;
 mod promise;
@@ -27,12 +28,13 @@ mod workload;
 
 use std::num::NonZeroU32;
 
-pub use authentication::{Authentication, Binding, Origin};
+pub use authentication::{Authentication, Binding, Origin, ServicePrincipal};
 pub use contents::Contents;
 pub use job::{Job, is_dns_label};
 pub use key::{Key, Kind};
 pub use makers::{Maker, Makers};
 pub use marks::{Mark, Marks};
+pub use operator::{Audience, Operator, Setting, Tokens};
 pub use parse::fingerprint;
 pub use path::{FieldPath, Segment};
 pub use promise::{Place, Progress, Promise};
@@ -43,10 +45,9 @@ pub use selector::Selector;
 pub use streamed::Streamed;
 pub use surroundings::{ApiService, Definition, Hpa};
 pub use values::Entries;
-pub use vault::PodIdentity;
+pub use vault::{PodIdentity, VaultLogin};
 pub use workload::{
-    Container, EnvSource, EnvValue, Operator, PodTemplate, ReplicasOwner, Resources, Setting,
-    Workload,
+    Container, EnvSource, EnvValue, PodTemplate, ReplicasOwner, Resources, Workload,
 };
 
 /// A string that is stored inline when short, and is cheap to clone when long.
@@ -63,7 +64,7 @@ pub struct Object {
     /// A hash of the Helm release, Flux Kustomization or Argo CD Application that a workload or an autoscaler is from.
     pub deployer: Option<NonZeroU32>,
     pub marks: Marks,
-    /// Kept of namespaces, and of KEDA's kinds if the [`Reader`] keeps them.
+    /// Kept of namespaces and of KEDA's kinds.
     pub labels: Entries<Text>,
     pub body: Body,
     /// The Secrets and ConfigMaps that a controller makes because of it.
@@ -130,6 +131,13 @@ impl Object {
         self.written
             .as_ref()
             .map_or(&[], |written| &written.placeholders)
+    }
+
+    /// Whether a deploy tool has yet to fill in this field, or a part of it.
+    pub fn has_placeholder_in(&self, field: &'static str) -> bool {
+        let is_within =
+            |path: &FieldPath| path.segments().starts_with(FieldPath::of(field).segments());
+        self.placeholders().iter().any(is_within)
     }
 
     /// Whether the replica counts of a ScaledObject or ScaledJob are all as they will be.

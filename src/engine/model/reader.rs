@@ -8,9 +8,7 @@ use serde::{
 };
 use serde_json::{Map, Value};
 
-use super::{
-    Body, Entries, FieldPath, Kind, Makers, Object, Segment, Streamed, Written, parse, size,
-};
+use super::{Body, FieldPath, Kind, Makers, Object, Segment, Written, parse, size};
 use crate::engine::{limits, placeholder};
 
 /// Each costs another parse of its document.
@@ -22,8 +20,6 @@ pub struct Reader {
     pub makers: Makers,
     /// Whether KEDA's objects are also kept as written, which only custom rules need.
     pub keeps_json: bool,
-    /// Whether they keep their labels, which only an exception's selector needs.
-    pub keeps_labels: bool,
 }
 
 impl Reader {
@@ -44,7 +40,7 @@ impl Reader {
             })
         };
         if kind.is_keda() && size::is_too_large(json) {
-            return bare(Body::TooLarge).map(|object| self.without_unused_labels(object));
+            return bare(Body::TooLarge);
         }
         let is_maker = kind.is_custom() && self.makers.find(kind).is_some();
         let read = limits::contained(|| {
@@ -66,22 +62,7 @@ impl Reader {
         if self.keeps_json && kind.is_keda() {
             object.json = Some(as_written(json)?);
         }
-        Ok(self.without_unused_labels(object))
-    }
-
-    /// Gives what [`Self::parse`] would, but without the JSON.
-    pub fn finish(&self, Streamed(mut object): Streamed, default_namespace: &str) -> Object {
-        if object.key.namespace.is_empty() && object.key.kind.is_namespaced() {
-            object.key.namespace = default_namespace.into();
-        }
-        self.without_unused_labels(object)
-    }
-
-    fn without_unused_labels(&self, mut object: Object) -> Object {
-        if !self.keeps_labels && object.key.kind.is_keda() {
-            object.labels = Entries::default();
-        }
-        object
+        Ok(object)
     }
 
     /// Reads a manifest. `None` if it does not say what it is, or its metadata is malformed.

@@ -52,6 +52,29 @@ impl Scaled {
         self.minimum() <= 0 || self.idle_replica_count.is_some()
     }
 
+    /// How a ScaledJob counts the Jobs to start. Empty for a ScaledObject.
+    pub fn strategy(&self) -> &str {
+        match self
+            .scaling_strategy
+            .as_ref()
+            .map(|stated| stated.strategy.as_str())
+        {
+            Some(known @ ("custom" | "accurate" | "eager")) => known,
+            _ if self.job_target_ref.is_some() => "default",
+            _ => "",
+        }
+    }
+
+    /// What becomes of a ScaledJob's running Jobs when it is edited. The deprecated field wins.
+    pub fn rollout(&self) -> &str {
+        let old = self
+            .rollout_strategy
+            .as_deref()
+            .filter(|old| !old.is_empty());
+        old.or(self.rollout.as_ref().map(|rollout| &rollout.strategy))
+            .map_or("", Text::as_str)
+    }
+
     pub fn has_only_resource_triggers(&self) -> bool {
         !self.triggers.is_empty() && self.triggers.iter().all(Trigger::is_resource)
     }
@@ -192,6 +215,7 @@ pub struct Fallback {
 pub struct ScalingStrategy {
     pub strategy: Text,
     pub custom_scaling_running_job_percentage: Scalar,
+    pub custom_scaling_queue_length_deduction: Option<i32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -10,10 +10,19 @@ use serde::{
 use super::{Kind, Object, Text, parse};
 
 /// It needs `kind` before `metadata` and `spec`, as the API server writes it, and fails on any field
-/// of the wrong type. [`Reader::finish`](super::Reader::finish) makes an [`Object`] of it.
-pub struct Streamed(pub(super) Object);
+/// of the wrong type.
+pub struct Streamed(Object);
 
 impl Streamed {
+    /// What [`Reader::parse`](super::Reader::parse) would give, but without the JSON.
+    pub fn finish(self, default_namespace: &str) -> Object {
+        let Self(mut object) = self;
+        if object.key.namespace.is_empty() && object.key.kind.is_namespaced() {
+            object.key.namespace = default_namespace.into();
+        }
+        object
+    }
+
     pub fn kind(&self) -> &Kind {
         &self.0.key.kind
     }
@@ -71,7 +80,7 @@ mod tests {
             let careful = careful.filter(|object| object.key.kind.is_keda());
             match (Streamed::deserialize(&manifest), careful) {
                 (Ok(streamed), Some(careful)) => {
-                    let streamed = reader.finish(streamed, "shop");
+                    let streamed = streamed.finish("shop");
                     assert_eq!(format!("{streamed:?}"), format!("{careful:?}"));
                     compared += 1;
                 }

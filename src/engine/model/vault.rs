@@ -1,5 +1,7 @@
 //! The vaults of an authentication, and how KEDA logs in to each.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 
 use super::Text;
@@ -46,6 +48,9 @@ pub(super) struct Entry {
     pub key: Text,
     pub container_name: Text,
     pub service_account_name: Text,
+    path: Text,
+    #[serde(rename = "type")]
+    engine: Text,
 }
 
 /// No scaler reads a parameter with so long a name, and every trigger would go over it again.
@@ -59,6 +64,7 @@ pub(super) struct Vault {
     pub secrets: Vec<Entry>,
     pub pod_identity: Option<PodIdentity>,
     pub credentials: Credentials,
+    address: Text,
     role: Text,
     mount: Text,
     pub authentication: Text,
@@ -103,6 +109,34 @@ pub(super) struct Login {
     token: Text,
     service_account: Text,
     pub service_account_name: Text,
+}
+
+/// How KEDA reaches HashiCorp Vault.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VaultLogin {
+    pub address: Text,
+    /// The file of the operator's whose token it logs in with. Empty for the operator's default.
+    pub token_file: Option<Text>,
+    /// Several parameters come from one certificate of the PKI engine.
+    pub shares_certificate: bool,
+}
+
+impl VaultLogin {
+    pub(super) fn of(vault: &Vault) -> Option<Self> {
+        let token_file = match &vault.credential {
+            _ if vault.authentication != "kubernetes" => None,
+            None => Some(Text::default()),
+            Some(login) if !login.service_account_name.is_empty() => None,
+            Some(login) => Some(login.service_account.clone()).filter(|file| !file.is_empty()),
+        };
+        let mut paths = HashSet::new();
+        let mut certificates = vault.secrets.iter().filter(|secret| secret.engine == "pki");
+        (!vault.secrets.is_empty()).then(|| Self {
+            address: vault.address.clone(),
+            token_file,
+            shares_certificate: certificates.any(|secret| !paths.insert(&secret.path)),
+        })
+    }
 }
 
 type Problem = (&'static str, &'static str);

@@ -1,12 +1,13 @@
-//! Pod templates, and the settings of KEDA's operator.
+//! Workloads and their pod templates.
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Body, Kind, Mark, Marks, Promise, Selector, Text, fingerprint, parse::Metadata, values::Scalar,
+    Body, Kind, Mark, Marks, Operator, Promise, Selector, Setting, Text, fingerprint,
+    parse::Metadata, values::Scalar,
 };
-use crate::engine::{catalog::Digest, version::Version};
+use crate::engine::catalog::Digest;
 
 /// A scale target. KEDA reads every kind through `spec.template`.
 #[derive(Clone, Debug, PartialEq)]
@@ -118,26 +119,6 @@ impl Resources {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Operator {
-    pub version: Option<Version>,
-    pub watch_namespaces: Setting,
-    pub restrict_secret_access: Setting,
-    pub cluster_object_namespace: Setting,
-    /// The pods ask for Azure's identity variables, or set them themselves.
-    pub wants_azure_identity: bool,
-    /// `VAULT_TOKEN` is set, or may be.
-    pub may_have_vault_token: bool,
-}
-
-/// One of the operator's env variables. Unset is the empty text.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Setting {
-    Is(Text),
-    /// It may come from a Secret or ConfigMap.
-    Unknown,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct WorkloadSpec {
@@ -183,10 +164,11 @@ pub(super) struct PodSpec {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct ContainerSpec {
-    name: Text,
-    image: Text,
-    command: Vec<Scalar>,
+pub(super) struct ContainerSpec {
+    pub name: Text,
+    pub image: Text,
+    pub command: Vec<Scalar>,
+    pub args: Vec<Scalar>,
     restart_policy: Text,
     env: Vec<EnvVar>,
     env_from: Vec<EnvFrom>,
@@ -243,7 +225,11 @@ pub(super) fn body(metadata: &Metadata, spec: WorkloadSpec) -> Body {
 }
 
 pub(super) fn deployment(metadata: &Metadata, spec: WorkloadSpec) -> Body {
-    let operator = operator(metadata, &spec.template);
+    let TemplateSpec {
+        metadata: pods,
+        spec: pod,
+    } = &spec.template;
+    let operator = Operator::of(metadata, &pods.labels, &pod.containers);
     workload(metadata, spec, operator)
 }
 
@@ -292,54 +278,9 @@ pub(super) fn job_template(job: &Value) -> serde_json::Result<PodTemplate> {
     Ok(WorkloadSpec::deserialize(job)?.template.spec.into())
 }
 
-/// KEDA's chart lets the operator be renamed, but not its command.
-fn operator(metadata: &Metadata, template: &TemplateSpec) -> Option<Operator> {
-    const NAME: &str = "keda-operator";
-    let containers = &template.spec.containers;
-    let by_command = containers.iter().find(|c| {
-        c.command
-            .first()
-            .is_some_and(|program| program.0 == "/keda")
-    });
-    let named = metadata.name == NAME || metadata.label(Mark::AppName) == Some(NAME);
-    let by_name = || {
-        containers
-            .iter()
-            .find(|c| c.name == NAME)
-            .or(containers.first())
-            .filter(|_| named)
-    };
-    let container = by_command.or_else(by_name)?;
-
-    let image = container.image.split('@').next().unwrap_or_default();
-    let tag = image
-        .rsplit('/')
-        .next()
-        .and_then(|name| name.split_once(':'))
-        .map(|(_, tag)| tag);
-    let labels = &template.metadata.labels;
-    // The chart keeps its own version in the label when the tag is overridden.
-    let versions = [
-        tag,
-        metadata.label(Mark::AppVersion),
-        labels.get(Mark::AppVersion),
-    ];
-    Some(Operator {
-        version: versions
-            .into_iter()
-            .flatten()
-            .find_map(|text| text.parse().ok()),
-        watch_namespaces: container.setting("WATCH_NAMESPACE"),
-        restrict_secret_access: container.setting("KEDA_RESTRICT_SECRET_ACCESS"),
-        cluster_object_namespace: container.setting("KEDA_CLUSTER_OBJECT_NAMESPACE"),
-        may_have_vault_token: container.setting("VAULT_TOKEN") != Setting::Is(Text::default()),
-        wants_azure_identity: labels.get(Mark::AzureIdentity) == Some("true")
-            || container.has_azure_identity(),
-    })
-}
-
 impl ContainerSpec {
-    fn setting(&self, name: &str) -> Setting {
+    /// The value of a variable, as the program would read it.
+    pub fn setting(&self, name: &str) -> Setting {
         match self.env.iter().rfind(|variable| variable.name == name) {
             Some(EnvVar {
                 value,
@@ -351,7 +292,7 @@ impl ContainerSpec {
         }
     }
 
-    fn has_azure_identity(&self) -> bool {
+    pub fn has_azure_identity(&self) -> bool {
         self.env
             .iter()
             .any(|variable| variable.name == "AZURE_FEDERATED_TOKEN_FILE")

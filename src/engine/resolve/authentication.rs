@@ -25,6 +25,10 @@ impl UsedAuthentication {
         &self.0.object.key
     }
 
+    pub fn object(&self) -> &Object {
+        &self.0.object
+    }
+
     pub fn spec(&self) -> Option<&Authentication> {
         self.0.object.authentication()
     }

@@ -128,7 +128,7 @@ pub struct Trigger<'a> {
     reference: Option<Key>,
     target: Option<Key>,
     feeds_formula: bool,
-    is_accurate_job: bool,
+    strategy: &'a str,
     is_file: bool,
 }
 
@@ -137,7 +137,7 @@ impl Resolver<'_> {
         &mut self,
         index: usize,
         spec: &'a model::Trigger,
-        scaled: &Scaled,
+        scaled: &'a Scaled,
         authentication: Option<&UsedAuthentication>,
         pods: Pods,
     ) -> Trigger<'a> {
@@ -192,10 +192,7 @@ impl Resolver<'_> {
             needed: Vec::new(),
             reference: spec.authentication(self.namespace),
             target: pods.target().cloned(),
-            is_accurate_job: scaled
-                .scaling_strategy
-                .as_ref()
-                .is_some_and(|it| it.strategy == "accurate"),
+            strategy: scaled.strategy(),
             is_file: self.is_file,
             feeds_formula: scaled.modifiers().is_some(),
         };
@@ -215,6 +212,9 @@ impl Resolver<'_> {
                 trigger.needed.extend(gaps);
             }
         }
+        trigger
+            .needed
+            .extend(trigger.variables_needed_later(self.keda.version));
         trigger
     }
 }
@@ -288,6 +288,24 @@ impl Trigger<'_> {
             }
         }
         faults
+    }
+
+    /// Older scalers take a missing variable for an empty value, and fail only when they use it.
+    /// The newest release, which refuses such a trigger, tells which they cannot do without.
+    fn variables_needed_later(&self, version: Version) -> Vec<(Source, &'static str)> {
+        let has_gap = self.env.iter().any(|(_, supply)| supply.gap().is_some());
+        let Some(scaler) = self
+            .scaler
+            .filter(|scaler| has_gap && scaler.is_exact(version))
+        else {
+            return Vec::new();
+        };
+        let faults = scaler.judge(self, Version::NEWEST);
+        let gaps = faults.iter().flat_map(|fault| self.gaps_behind(fault));
+        gaps.filter(|&gap| {
+            gap.0 == Source::Env && scaler.defers(gap.1, version) && !self.is_hidden(&[gap])
+        })
+        .collect()
     }
 
     /// The places that a fault wanted a value from, and where the user did try to put one.
@@ -373,8 +391,8 @@ impl Inputs for Trigger<'_> {
         Some(self.spec.metric_type.as_str()).filter(|name| !name.is_empty())
     }
 
-    fn is_accurate_job(&self) -> bool {
-        self.is_accurate_job
+    fn strategy(&self) -> &str {
+        self.strategy
     }
 
     fn feeds_formula(&self) -> bool {

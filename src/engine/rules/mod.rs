@@ -2,6 +2,7 @@
 
 mod authentication;
 mod behaviour;
+mod bugs;
 mod changed_by_upgrade;
 mod cluster;
 mod env;
@@ -11,7 +12,10 @@ mod spec;
 mod trigger;
 mod unchecked;
 
+pub use authentication::TOKEN_AUDIENCE;
 pub use authentication::in_use::check as check_delete;
+pub use bugs::KNOWN_BUG;
+pub(super) use bugs::of_operator;
 pub(super) use changed_by_upgrade::CHANGED_BY_UPGRADE;
 pub use env::TARGET_NOT_FOUND;
 pub use unchecked::{UNCHECKED, object as unchecked_object};
@@ -52,6 +56,7 @@ fn entries() -> impl Iterator<Item = Entry> + Clone {
         trigger::RULES,
         spec::RULES,
         behaviour::RULES,
+        bugs::RULES,
         cluster::RULES,
         cluster::INSTALLATION,
         LAST,

@@ -107,7 +107,7 @@ fn every_kind_of_source_is_followed() {
         &vault(""),
     ] {
         assert_eq!(
-            outcome(&using(spec)),
+            outcome_on(&using(spec), Some("2.20")),
             ["Error auth-source-not-found"],
             "{spec}"
         );

@@ -2,6 +2,7 @@ use super::*;
 use crate::engine::{
     index::Index,
     installation::{Installation, Overrides},
+    model::{Key, Kind, Object},
     testing::{TRIGGER, authentication, objects},
     version::Version,
     world::Files,
@@ -12,7 +13,7 @@ const OPERATOR: &str = "name: keda-operator, namespace: keda";
 fn installation(yaml: &str) -> Installation {
     let index: Index = objects(yaml).into_iter().collect();
     Installation::serving(
-        "default",
+        &Object::bare(Key::new(Kind::ScaledObject, "default", "worker")),
         &Files {
             index: &index,
             complete: true,
@@ -239,8 +240,10 @@ fn a_labelled_operator_still_needs_the_injected_variables() {
 #[test]
 fn a_jobs_triggers_may_share_a_name_until_keda_checks_them() {
     let trigger = format!("{{name: a, {}}}", crate::engine::testing::TRIGGER);
-    let job =
-        crate::engine::testing::scaled_job("name: a", &format!("triggers: [{trigger}, {trigger}]"));
+    let job = crate::engine::testing::scaled_job(
+        "name: a",
+        &format!("rollout: {{strategy: gradual}}, triggers: [{trigger}, {trigger}]"),
+    );
     assert_eq!(
         outcome_on(&job, Some("2.13")),
         ["Warning duplicate-trigger-name"]

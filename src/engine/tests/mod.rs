@@ -5,6 +5,7 @@ mod env;
 mod installation;
 mod limits;
 mod makers;
+mod operator_settings;
 mod placeholders;
 mod policy;
 mod properties;

@@ -46,7 +46,7 @@ fn judge_all(documents: &[Value], version: Version) -> (Index, Vec<Finding>) {
         let rule = CustomRule::compile("a", rule, "no", Severity::Warning, Kind::KEDA.into());
         Engine::default().with_custom_rules(vec![rule.unwrap()])
     });
-    let engine = ENGINE.with_version(version);
+    let engine = ENGINE.with_version(Some(version.into()));
     let findings = objects
         .iter()
         .flat_map(|object| judge_with(&engine, object, world))

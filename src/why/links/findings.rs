@@ -5,7 +5,7 @@ use crate::{
     engine::{
         finding::Finding,
         rule::Impact,
-        rules::{TARGET_NOT_FOUND, UNCHECKED},
+        rules::{KNOWN_BUG, TARGET_NOT_FOUND, UNCHECKED},
     },
     why::{
         diagnosis::{Cause, Hold},
@@ -66,6 +66,7 @@ pub fn faults(state: &State, keda_fails: bool, causes: &[Cause]) -> Vec<Cause> {
 pub fn suspects(state: &State, failures: &[Cause], causes: &[Cause]) -> Vec<Cause> {
     let explains = |finding: &Finding| match failures {
         [] => finding.impact == Impact::Broken,
+        _ if finding.rule.id == KNOWN_BUG.id => finding.impact == Impact::Broken,
         _ => (failures.iter())
             .any(|failure| EXPLANATIONS.contains(&(&failure.rule, finding.rule.id))),
     };

@@ -37,7 +37,7 @@ fn namespace_with<'a>(objects: impl IntoIterator<Item = (&'a str, Value)>) -> Na
     namespace
 }
 
-/// The operator has no metrics API here, so these tests leave out what is said of that.
+/// The operator is old and has no metrics API, so these tests leave out what is said of that.
 fn audit(namespace: &Namespace, flags: &[&str]) -> Outcome {
     audit_with(namespace, "", flags)
 }
@@ -46,7 +46,7 @@ fn audit_with(namespace: &Namespace, settings: &str, flags: &[&str]) -> Outcome 
     let config = scratch().join("config.yaml");
     fs::write(
         &config,
-        format!("rules: {{metrics-api-unavailable: 'off'}}\n{settings}"),
+        format!("rules: {{metrics-api-unavailable: 'off', vulnerable-keda: 'off'}}\n{settings}"),
     )
     .unwrap();
     let tool = namespace.scaleguard(&["audit", "--config", config.to_str().unwrap()]);
@@ -224,8 +224,8 @@ fn someone_who_cannot_see_the_operator_is_told_the_version() {
     };
 
     eventually("the grant is in force", || audit(&[]).succeeded());
-    audit(&[]).says("KEDA 2.20 was assumed for 1 object");
-    audit(&["-o", "json"]).says("KEDA 2.20 was assumed").json();
+    audit(&[]).says("KEDA 2.21 was assumed for 1 object");
+    audit(&["-o", "json"]).says("KEDA 2.21 was assumed").json();
     audit(&["--keda-version", "2.14"]).omits("assumed");
     assert_eq!(
         audit(&["--upgrade-to", "2.20"]).says("--keda-version").code,

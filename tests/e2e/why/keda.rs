@@ -217,7 +217,7 @@ fn what_its_user_may_not_read_is_unchecked() {
     (why()
         .ok()
         .says("nothing that could be checked holds it back"))
-    .says("KEDA 2.20 is assumed")
+    .says("KEDA 2.21 is assumed")
     .says(r#"unchecked: the HPA "keda-hpa-worker": you may not read it"#)
     .says("unchecked: the Events")
     .says(r#"TriggerAuthentication "auth""#);

@@ -19,7 +19,7 @@ pub enum Expr {
     Written(Name),
     Newline(usize),
     Formula,
-    Accurate,
+
     Before(Version),
     OneOf(Text, Box<[Name]>),
     SameText(usize, usize),
@@ -37,6 +37,7 @@ pub enum Text {
     Scheme(usize),
     Identity,
     MetricType,
+    Strategy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

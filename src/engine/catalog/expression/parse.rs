@@ -73,7 +73,7 @@ impl Parser<'_> {
         }
         match self.tokens.word()? {
             function if self.tokens.eat("(") => self.call(function),
-            "accurate" => Ok(Expr::Accurate),
+            "strategy" => self.text_test(Text::Strategy),
             "formula" => Ok(Expr::Formula),
             "identity" => self.text_test(Text::Identity),
             "metricType" => self.text_test(Text::MetricType),

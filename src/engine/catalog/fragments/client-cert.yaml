@@ -5,6 +5,8 @@ parameters:
   cert: { from: [auth] }
   key: { from: [auth], credential: true }
   keyPassword: { from: [auth], credential: true }
+let:
+  keyNotPem: cert && key && keyPassword && !like(key, '*-----BEGIN*')
 conditions:
   cert-without-key: { when: cert, require: [key], because: a client certificate (`cert`) is given }
   key-without-cert: { when: key, require: [cert], because: a client certificate's `key` is given }

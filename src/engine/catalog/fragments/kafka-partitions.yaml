@@ -25,6 +25,6 @@ conditions:
     advice: KEDA ignores `partitionLimitation` without a `topic`, and counts every partition
     help: set `topic`, or remove `partitionLimitation`
   accurate-in-flight:
-    when: accurate
+    when: strategy == 'accurate'
     advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
     help: use the `default` strategy, unless offsets are committed before the work is done

@@ -27,7 +27,7 @@ impl Judge<'_> {
                 .map(|form| self.presence_reads(form))
                 .unwrap_or_default(),
             Expr::Written(key) => vec![Read::Parameter(Source::Metadata, key)],
-            Expr::Formula | Expr::Accurate | Expr::Before(_) | Expr::OneOf(Text::MetricType, _) => {
+            Expr::Formula | Expr::Before(_) | Expr::OneOf(Text::MetricType | Text::Strategy, _) => {
                 Vec::new()
             }
             Expr::OneOf(Text::Identity, _) => vec![Read::Identity],

@@ -23,11 +23,23 @@ impl Scaler {
         to: Version,
     ) -> Vec<&'static Condition> {
         let judge = Judge::new(self, inputs, to);
-        let new = self
-            .conditions(to)
-            .filter(|it| it.problem == Problem::Changed && from < it.span.since);
+        let new = self.conditions(to).filter(|it| {
+            it.problem == Problem::Changed && from < it.span.since && it.upgraded_from <= Some(from)
+        });
         new.filter(|condition| judge.truth(&condition.when) == Some(true))
             .collect()
+    }
+
+    /// The trigger's part in a bug's condition, if it has one and meets it.
+    pub fn meets(&'static self, bug: &str, inputs: &dyn Inputs, version: Version) -> Option<Fault> {
+        let condition = self
+            .conditions(version)
+            .find(|it| it.problem == Problem::Bug && it.id == bug)?;
+        let (judge, mut faults) = (Judge::new(self, inputs, version), Vec::new());
+        if judge.truth(&condition.when)? {
+            judge.condition(condition, &mut faults);
+        }
+        faults.pop()
     }
 
     /// The faults of a trigger of this type, if `version` has the scaler.
@@ -48,7 +60,7 @@ impl Scaler {
                 .filter_map(|parameter| judge.parameter(parameter)),
         );
         for condition in self.conditions(version) {
-            if condition.problem != Problem::Changed && judge.truth(&condition.when) == Some(true) {
+            if condition.problem.is_fault() && judge.truth(&condition.when) == Some(true) {
                 judge.condition(condition, &mut faults);
             }
         }

@@ -32,7 +32,7 @@ impl<'a> Judge<'a> {
                 _ => None,
             },
             Expr::Formula => Some(self.inputs.feeds_formula()),
-            Expr::Accurate => Some(self.inputs.is_accurate_job()),
+
             Expr::Before(version) => Some(self.version < version),
             Expr::OneOf(text, ref options) => self.is_one_of(text, options),
             Expr::SameText(left, right) => match (self.text(left), self.text(right)) {
@@ -137,6 +137,7 @@ impl<'a> Judge<'a> {
             Text::MetricType => {
                 Some(options.contains(&self.inputs.metric_type().unwrap_or_default()))
             }
+            Text::Strategy => Some(options.contains(&self.inputs.strategy())),
             Text::Value(slot) => self.text(slot).is_one_of(options, self.ignores_case(slot)),
             Text::Scheme(slot) => match self.text(slot) {
                 Reading::Text(url) => Some(is_among(syntax::scheme(url), options, true)),

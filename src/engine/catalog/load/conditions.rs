@@ -22,6 +22,7 @@ pub fn condition(
         (Problem::Unusable, written.unusable),
         (Problem::Advice, written.advice),
         (Problem::Changed, written.changed),
+        (Problem::Bug, written.bug),
     ];
     let mut stated = problems
         .into_iter()
@@ -36,7 +37,7 @@ pub fn condition(
     if requires == written.require.is_empty() {
         return Err("`require` and `because` go together".into());
     }
-    if !requires && (written.when.is_none() || written.help.is_none()) {
+    if !requires && problem != Problem::Bug && (written.when.is_none() || written.help.is_none()) {
         return Err("it needs `when` and `help`".into());
     }
     let subjects = format::names(if requires {
@@ -60,6 +61,7 @@ pub fn condition(
         span: part
             .span
             .intersect(Releases::new(written.since, written.until)),
+        upgraded_from: written.upgraded_from,
         when: slots.all_of(
             part.guards
                 .iter()

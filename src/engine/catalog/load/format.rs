@@ -108,6 +108,10 @@ pub struct Condition {
     pub unusable: Option<Str>,
     pub advice: Option<Str>,
     pub changed: Option<Str>,
+    #[serde(rename = "upgradedFrom")]
+    pub upgraded_from: Option<Version>,
+    #[serde(skip)]
+    pub bug: Option<Str>,
     pub help: Option<Str>,
 }
 
@@ -145,7 +149,7 @@ pub fn names(list: &[Str]) -> Box<[Name]> {
     list.iter().map(|name| name.0).collect()
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(transparent)]
 pub struct Names(pub Vec<Str>);
 

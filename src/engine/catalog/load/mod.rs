@@ -1,5 +1,6 @@
 //! Compiles the catalog's files.
 
+mod bugs;
 mod conditions;
 mod format;
 mod parameters;
@@ -20,29 +21,35 @@ const USUAL_METRIC_TYPES: [Name; 2] = ["AverageValue", "Value"];
 /// Deeper than this, a fragment must be including itself.
 const DEEPEST_INCLUDE: usize = 8;
 
-type Fragments = BTreeMap<Name, File>;
+type Files = BTreeMap<Name, File>;
 
 /// Compiles files, each given with its name.
-pub fn catalog(scalers: &[(Name, &str)], fragments: &[(Name, &str)]) -> Result<Catalog, String> {
-    let fragments = fragments
-        .iter()
-        .map(|&(name, text)| {
+pub fn catalog(
+    scalers: &[(Name, &str)],
+    fragments: &[(Name, &str)],
+    bugs: &str,
+) -> Result<Catalog, String> {
+    let read_all = |folder, files: &[(Name, &str)], read: fn(&str) -> Result<File, String>| {
+        let files = files.iter().map(|&(name, text)| {
             Ok((
                 name,
-                fragment(text).map_err(|error| format!("fragments/{name}.yaml: {error}"))?,
+                read(text).map_err(|error| format!("{folder}/{name}.yaml: {error}"))?,
             ))
-        })
-        .collect::<Result<Fragments, String>>()?;
-    let mut scalers = scalers
-        .iter()
-        .map(|&(name, text)| {
-            scaler(name, text, &fragments).map_err(|error| format!("scalers/{name}.yaml: {error}"))
-        })
-        .collect::<Result<Vec<_>, _>>()?;
-    scalers.sort_by_key(|scaler| scaler.name);
+        });
+        files.collect::<Result<Files, String>>()
+    };
+    let mut fragments = read_all("fragments", fragments, fragment)?;
+    let mut scalers = read_all("scalers", scalers, read)?;
+    let bugs = bugs::load(bugs, &mut scalers, &mut fragments)
+        .map_err(|error| format!("bugs.yaml: {error}"))?;
+    let scalers = scalers.iter().map(|(name, file)| {
+        scaler(name, file, &fragments).map_err(|error| format!("scalers/{name}.yaml: {error}"))
+    });
+    let scalers = scalers.collect::<Result<Vec<_>, _>>()?;
     Ok(Catalog {
         vocabulary: Vocabulary::of(&scalers),
         scalers,
+        bugs,
     })
 }
 
@@ -77,7 +84,7 @@ struct Part<'a> {
 
 impl<'a> Part<'a> {
     /// Appends this part, then all that it includes.
-    fn unfold(self, fragments: &'a Fragments, parts: &mut Vec<Self>) -> Result<(), String> {
+    fn unfold(self, fragments: &'a Files, parts: &mut Vec<Self>) -> Result<(), String> {
         let mut included = Vec::new();
         for Short(include) in &self.file.include {
             let name = include.fragment.0;
@@ -135,14 +142,13 @@ where
     })
 }
 
-fn scaler(name: Name, text: &str, fragments: &Fragments) -> Result<Scaler, String> {
-    let file = read(text)?;
+fn scaler(name: Name, file: &File, fragments: &Files) -> Result<Scaler, String> {
     if file.deprecated.or(file.removed).is_some() != file.instead.is_some() {
         return Err("`instead` goes with `deprecated` or `removed`".into());
     }
     let mut parts = Vec::new();
     Part {
-        file: &file,
+        file,
         span: Releases::ALL,
         guards: Vec::new(),
         parser: None,
@@ -180,8 +186,8 @@ fn scaler(name: Name, text: &str, fragments: &Fragments) -> Result<Scaler, Strin
         legacy: merged(&parts, |file| &file.legacy)
             .map(|(_, old, new)| (old, new.0))
             .collect(),
-        parser: history(&file, file.parser.unwrap_or_default(), |older| older.parser),
-        metric_types: history(&file, metric_types, |older| {
+        parser: history(file, file.parser.unwrap_or_default(), |older| older.parser),
+        metric_types: history(file, metric_types, |older| {
             older.metric_types.as_deref().map(names)
         }),
         parameter_count: slots.parameter_count,

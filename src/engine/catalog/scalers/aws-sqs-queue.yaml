@@ -19,11 +19,11 @@ conditions:
     help: write `https://sqs.REGION.amazonaws.com/ACCOUNT/QUEUE`, or the queue's name alone; an ARN does not work
   accurate-in-flight:
     since: "2.17"
-    when: accurate && scaleOnInFlight == true
+    when: strategy == 'accurate' && scaleOnInFlight == true
     advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
     help: 'set `scaleOnInFlight: "false"`, or use the `default` strategy'
   accurate-in-flight-text:
     until: "2.16"
-    when: accurate && scaleOnInFlight in ['true', 'True', '1']
+    when: strategy == 'accurate' && scaleOnInFlight in ['true', 'True', '1']
     advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
     help: 'set `scaleOnInFlight: "false"`, or use the `default` strategy'

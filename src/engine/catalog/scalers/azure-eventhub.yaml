@@ -47,9 +47,10 @@ conditions:
     help: add `;EntityPath=HUB` to it
   hub-name-with-connection:
     since: "2.18"
+    until: "2.20"
     when: noIdentity && connection && eventHubName
     at: eventHubName
-    conflict: this KEDA cannot combine `eventHubName` with a connection string
+    conflict: KEDA 2.18 to 2.20 cannot combine `eventHubName` with a connection string
     help: remove `eventHubName`, and end the connection string with `;EntityPath=HUB`
   storage-string:
     since: "2.15"

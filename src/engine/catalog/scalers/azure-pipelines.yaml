@@ -19,14 +19,36 @@ parameters:
   requireAllDemandsAndIgnoreOthers: { type: bool, since: "2.17" }
   fetchUnfinishedJobsOnly: { type: bool, since: "2.18" }
   caseInsensitiveDemandsProcessing: { type: bool, since: "2.18" }
+  scaleOnInFlight: { type: bool, default: true, since: "2.21" }
+  azureServicePrincipal: { from: [auth], since: "2.21" }
+let:
+  countsRunningJobs: before(2.20) || scaleOnInFlight == true
 conditions:
+  counts-running-jobs-again:
+    since: "2.21"
+    upgradedFrom: "2.20"
+    when: "!scaleOnInFlight"
+    changed: from KEDA 2.21 on, azure-pipelines also counts the jobs that agents are running, which 2.20 leaves out
+    help: 'set `scaleOnInFlight: "false"` to keep the count of 2.20, which suits a ScaledJob with the `accurate` strategy'
+  accurate-in-flight:
+    when: strategy == 'accurate' && countsRunningJobs
+    advice: this metric counts jobs that an agent is running, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
+    help: 'use the `default` strategy, or from KEDA 2.21 on set `scaleOnInFlight: "false"`'
+  default-without-in-flight:
+    since: "2.21"
+    when: strategy == 'default' && !countsRunningJobs
+    at: scaleOnInFlight
+    advice: this metric leaves out running jobs and the `default` strategy deducts them again, so queued jobs wait
+    help: remove `scaleOnInFlight`, or use the `accurate` strategy
   no-credentials:
-    when: "!personalAccessToken && (before(2.13) || !(identity in ['azure-workload', 'azure']))"
+    when: >-
+      !personalAccessToken && !(azureServicePrincipal && identity == 'none')
+      && (before(2.13) || !(identity in ['azure-workload', 'azure']))
     at: personalAccessToken
     missing: the trigger has no personal access token and no Azure identity that this KEDA can use
     help: >-
       supply `personalAccessToken` through a TriggerAuthentication or `personalAccessTokenFromEnv`,
-      or use `podIdentity.provider: azure-workload` (KEDA 2.13 or later)
+      or use `podIdentity.provider: azure-workload` (KEDA 2.13 or later) or `azureServicePrincipal` (2.21)
   no-pool:
     when: "!poolName && (!poolID || (!before(2.17) && poolID == 0))"
     at: [poolName, poolID]

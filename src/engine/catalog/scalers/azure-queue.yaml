@@ -17,6 +17,6 @@ parameters:
 conditions:
   accurate-in-flight:
     since: "2.15"
-    when: accurate && queueLengthStrategy == 'all'
+    when: strategy == 'accurate' && queueLengthStrategy == 'all'
     advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
     help: "set `queueLengthStrategy: visibleonly`, or use the `default` strategy"

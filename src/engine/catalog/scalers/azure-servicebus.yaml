@@ -53,7 +53,7 @@ conditions:
     invalid: "`useRegex` is true, and `subscriptionName` is not a regular expression"
     help: write one in Go's syntax, such as `billing-.*`
   accurate-in-flight:
-    when: accurate
+    when: strategy == 'accurate'
     advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
     help: use the `default` strategy, unless each message is deleted as it is received
 legacy: { queueLength: messageCount }

@@ -1,6 +1,7 @@
 summary: A Datadog metric, from Datadog's API or through its Cluster Agent.
 since: "2.6"
 before: { "2.18": { parser: keyed } }
+include: [{ fragment: shared-auth-keys, since: "2.21" }]
 parameters:
   useClusterAgentProxy: { type: bool, since: "2.15" }
   targetValue:
@@ -63,7 +64,7 @@ conditions:
     require: [datadogMetricName, datadogMetricNamespace, datadogNamespace, datadogMetricsService]
     because: "`useClusterAgentProxy` is true"
   bearer-token:
-    when: readsAgent && authMode == 'bearer'
+    when: readsAgent && authMode == 'bearer' && !bearerToken
     require: [token]
     because: "`authMode` is `bearer`"
   no-target:

@@ -1,7 +1,7 @@
 summary: GitHub Actions jobs waiting for a runner.
 since: "2.10"
 before: { "2.18": { parser: plain } }
-include: [replica-count]
+include: [replica-count, { fragment: shared-auth-keys, since: "2.21" }]
 parameters:
   githubApiURL: { from: [metadata, env], default: "https://api.github.com", http: true }
   owner: { from: [metadata, env], required: true }
@@ -31,7 +31,7 @@ let:
   app: application || installation || appKey
 conditions:
   no-credentials:
-    when: "!personalAccessToken && !app"
+    when: "!personalAccessToken && !bearerToken && !app"
     at: [personalAccessToken, appKey]
     missing: the trigger has no GitHub credentials
     help: >-

@@ -1,6 +1,7 @@
 summary: The result of a Graphite query.
 since: "2.5"
 before: { "2.19": { parser: plain } }
+include: [{ fragment: shared-auth-keys, since: "2.21" }]
 parameters:
   serverAddress: { required: true, http: true }
   query: { required: true }
@@ -15,3 +16,8 @@ conditions:
     when: authMode == 'basic'
     require: [username]
     because: "`authMode` is `basic`"
+  login-needs-mode:
+    since: "2.21"
+    when: username && !authModes
+    changed: "from KEDA 2.21 on, graphite may send `username` and `password` only with `authMode: basic`"
+    help: "set `authMode: basic`"

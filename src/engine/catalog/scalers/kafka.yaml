@@ -16,6 +16,7 @@ parameters:
   partitionLimitation: { type: int-range, list: ",", parser: trimmed, since: "2.9", before: { "2.20": { when: topic } } }
   offsetResetPolicy: { values: [latest, earliest], default: latest, before: { "2.20": { parser: plain } } }
   version: { type: kafka-version, since: "2.4", before: { "2.20": { parser: keyed-trimmed } } }
+  fullMetadata: { type: bool, default: true, since: "2.21" }
   tls: { from: [metadata, auth], values: [enable, disable], default: disable, before: { "2.20": { from: [metadata] } } }
   authTls: { from: [auth.tls], values: [enable, disable], parser: keyed-trimmed, until: "2.19" }
   unsafeSsl: { type: bool, since: "2.12", before: { "2.20": { when: tlsOn } } }
@@ -39,6 +40,7 @@ parameters:
   oauthExtensions: { from: [auth], since: "2.11", before: { "2.20": { parser: plain } } }
   awsRegion: { since: "2.14", before: { "2.20": { parser: plain } } }
   keytab: { from: [auth], credential: true, since: "2.13", before: { "2.20": { parser: plain } } }
+  ccacheName: { from: [auth], since: "2.21" }
   realm: { from: [auth], since: "2.13", before: { "2.20": { parser: plain } } }
   kerberosConfig: { from: [auth], since: "2.13", before: { "2.20": { parser: plain } } }
   kerberosServiceName: { from: [auth], since: "2.14" }
@@ -111,16 +113,33 @@ conditions:
     because: "`sasl` is `gssapi`"
   kerberos-no-secret:
     since: "2.13"
-    when: sasl == 'gssapi' && !password && !keytab
-    at: [password, keytab]
+    when: sasl == 'gssapi' && !password && !keytab && !ccacheName
+    at: [password, keytab, ccacheName]
     missing: "`sasl` is `gssapi`, and there is no Kerberos password or keytab"
-    help: supply `password` or `keytab` through the authentication
+    help: supply `password` or `keytab`, or from KEDA 2.21 on `ccacheName`, through the authentication
   kerberos-two-secrets:
     since: "2.13"
     when: sasl == 'gssapi' && password && keytab
     at: keytab
     conflict: "`password` and `keytab` are both given, and Kerberos takes only one"
     help: remove one of them from the authentication
+  kerberos-cache-with-secret:
+    since: "2.21"
+    when: sasl == 'gssapi' && ccacheName && (password || keytab)
+    at: ccacheName
+    conflict: "`ccacheName` is given beside `password` or `keytab`, and Kerberos takes only one"
+    help: remove one of them from the authentication
+  kerberos-cache-path:
+    since: "2.21"
+    when: sasl == 'gssapi' && like(ccacheName, '*/*')
+    at: ccacheName
+    invalid: "`ccacheName` is a path"
+    help: give the bare name of a file in the operator's `/tmp/kerberos/ccache`
+  topic-metadata-needs-topic:
+    since: "2.21"
+    when: fullMetadata == false
+    require: [topic]
+    because: "`fullMetadata` is false"
   bootstrap-servers-with-scheme:
     when: like(bootstrapServers, '*://*')
     at: bootstrapServers

@@ -1,4 +1,6 @@
 summary: The lag of a Liiklus consumer group.
+deprecated: "2.21"
+instead: move to the `kafka` scaler before KEDA 2.24, which is to remove it
 before: { "2.17": { parser: plain } }
 parameters:
   address: { required: true, address: true }

@@ -21,3 +21,16 @@ conditions:
     at: targetValue
     invalid: "`targetValue` is 0"
     help: set the target for one replica, above 0
+  mode-refused:
+    since: "2.21"
+    when: has(authModes, 'custom') || has(authModes, 'oauth')
+    at: authModes
+    invalid: from KEDA 2.21 on, `authMode` cannot be `custom` or `oauth`, for which earlier releases sent no credentials
+    help: use `apiKey`, `basic`, `bearer` or `tls`, or remove it
+  mode-ignored:
+    since: "2.18"
+    until: "2.20"
+    when: has(authModes, 'custom') || has(authModes, 'oauth')
+    at: authModes
+    advice: this scaler sends no credentials for an `authMode` of `custom` or `oauth`
+    help: use `apiKey`, `basic`, `bearer` or `tls`

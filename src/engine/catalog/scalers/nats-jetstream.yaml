@@ -23,6 +23,6 @@ conditions:
     unusable: KEDA puts its own scheme before `natsServerMonitoringEndpoint`, so every poll will fail
     help: write only the host and port, as `nats.namespace:8222`, and choose the scheme with `useHttps`
   accurate-in-flight:
-    when: accurate
+    when: strategy == 'accurate'
     advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
     help: use the `default` strategy

@@ -45,6 +45,17 @@ conditions:
     at: authModes
     conflict: "`authModes` cannot be used together with a pod identity"
     help: remove `authModes`, or remove `podIdentity` from the authentication
+  oauth-ignored:
+    until: "2.20"
+    when: has(authModes, 'oauth')
+    at: authModes
+    advice: before KEDA 2.21, this scaler fetches no token for `oauth`, and sends none
+    help: use `bearer`, or upgrade KEDA
+  oauth-works:
+    since: "2.21"
+    when: has(authModes, 'oauth')
+    changed: "from KEDA 2.21 on, prometheus calls the token endpoint for `authModes: oauth`, where it sent no token"
+    help: see that the endpoint accepts the client, or remove `oauth`
   google-credentials-form:
     since: "2.11"
     when: credentials && !authModes && identity != 'gcp' && !matches(credentials, '^\s*[{]')

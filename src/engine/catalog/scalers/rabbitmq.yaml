@@ -2,6 +2,7 @@ summary: The length or message rate of a RabbitMQ queue.
 before: { "2.16": { parser: keyed } }
 include:
   - { fragment: client-cert, when: "!before(2.16) || tls == 'enable'", since: "2.10" }
+  - { fragment: shared-auth-keys, since: "2.21" }
 parameters:
   host:
     from: [metadata, auth, env]
@@ -144,7 +145,7 @@ conditions:
     advice: "`operation` is not one that KEDA knows, so a poll that matches any queue will fail"
     help: use `sum`, `avg` or `max`
   accurate-in-flight:
-    when: accurate && host && !amqp && mode in ['QueueLength', 'Unknown', ''] && !(excludeUnacknowledged == true)
+    when: strategy == 'accurate' && host && !amqp && mode in ['QueueLength', 'Unknown', ''] && !(excludeUnacknowledged == true)
     advice: over HTTP this metric counts unacknowledged messages, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
     help: 'set `excludeUnacknowledged: "true"`, or use the `default` strategy'
 retired:

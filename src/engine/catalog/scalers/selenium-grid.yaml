@@ -17,7 +17,19 @@ parameters:
   username: { from: [auth, env], since: "2.16" }
   password: { from: [auth, env], credential: true, since: "2.16" }
   accessToken: { from: [auth, env], credential: true, since: "2.16" }
+  includeOngoingSessions: { type: bool, default: true, since: "2.21" }
 conditions:
+  ongoing-sessions-counted:
+    since: "2.16"
+    when: strategy in ['accurate', 'eager'] && (before(2.21) || includeOngoingSessions == true)
+    advice: this metric counts ongoing sessions, and the `accurate` and `eager` strategies do not deduct running Jobs, so each poll starts another node
+    help: 'use the `default` strategy, or from KEDA 2.21 on set `includeOngoingSessions: "false"`'
+  default-without-ongoing:
+    since: "2.21"
+    when: strategy == 'default' && includeOngoingSessions == false
+    at: includeOngoingSessions
+    advice: this metric leaves out ongoing sessions and the `default` strategy deducts running Jobs again, so queued sessions wait
+    help: remove `includeOngoingSessions`, or use the `accurate` strategy
   managed-downloads:
     since: "2.17"
     when: "!enableManagedDownloads"

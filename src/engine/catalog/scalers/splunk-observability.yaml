@@ -6,11 +6,15 @@ parameters:
   realm: { from: [auth], required: true }
   query: { required: true }
   duration: { type: int, required: true }
-  queryAggregator: { required: true }
+  queryAggregator:
+    values: [avg, min, max, sum, count, latest]
+    default: avg
+    before: { "2.21": { required: true, values: null, default: null } }
   targetValue: { target: true, type: float, required: true }
   activationTargetValue: { type: float, required: true }
 conditions:
   unknown-aggregator:
+    until: "2.20"
     when: queryAggregator && !(queryAggregator in ['max', 'min', 'avg'])
     at: queryAggregator
     unusable: "`queryAggregator` is not one that KEDA knows, so every poll will fail"

@@ -17,7 +17,25 @@ parameters:
   minConnectTimeout: { type: int, default: 5, min: 0 }
   unsafeSsl: { type: bool }
   tlsServerName: { since: "2.18" }
+  enableTLS: { type: bool, default: true, since: "2.21" }
+  includeRunningWorkflowCount: { type: bool, since: "2.21" }
+  workflowTaskQueueForCount: { from: [metadata, env], since: "2.21" }
 conditions:
+  queue-without-count:
+    since: "2.21"
+    when: workflowTaskQueueForCount && includeRunningWorkflowCount == false
+    at: workflowTaskQueueForCount
+    conflict: "`workflowTaskQueueForCount` is set, and `includeRunningWorkflowCount` is not true"
+    help: 'set `includeRunningWorkflowCount: "true"`, or remove it'
+  name-not-for-query:
+    since: "2.21"
+    when: >-
+      includeRunningWorkflowCount == true && (matches(taskQueue, '[^a-zA-Z0-9_./:-]')
+      || matches(workflowTaskQueueForCount, '[^a-zA-Z0-9_./:-]') || matches(workerDeploymentName, '[^a-zA-Z0-9_./:-]')
+      || matches(workerDeploymentBuildId, '[^a-zA-Z0-9_./:-]'))
+    at: includeRunningWorkflowCount
+    invalid: with `includeRunningWorkflowCount`, the names of the task queues, the deployment and the build may hold only letters, digits and `-_./:`
+    help: rename them, or remove `includeRunningWorkflowCount`
   deployment-needs-build:
     since: "2.20"
     when: workerDeploymentName
@@ -30,6 +48,7 @@ conditions:
     because: "`workerDeploymentBuildId` is set"
   two-kinds-of-versioning:
     since: "2.20"
+    until: "2.20"
     when: workerDeploymentName && (buildId || selectAllActive == true || selectUnversioned == true)
     at: workerDeploymentName
     conflict: "`workerDeploymentName` cannot be used together with `buildId`, `selectAllActive` or `selectUnversioned`"
@@ -37,15 +56,23 @@ conditions:
 retired:
   metadata.buildId:
     deprecated: "2.20"
+    removed: "2.21"
+    refused: true
     instead: move the workers to deployment versioning, and use `workerDeploymentName` and `workerDeploymentBuildId`
   env.buildId:
     deprecated: "2.20"
+    removed: "2.21"
+    refused: true
     instead: move the workers to deployment versioning, and use `workerDeploymentName` and `workerDeploymentBuildIdFromEnv`
   metadata.selectAllActive:
     deprecated: "2.20"
+    removed: "2.21"
+    refused: true
     instead: remove it; for versioned workers, use `workerDeploymentName` and `workerDeploymentBuildId`
     rewrite: { when: selectAllActive == false }
   metadata.selectUnversioned:
     deprecated: "2.20"
+    removed: "2.21"
+    refused: true
     instead: remove it; for versioned workers, use `workerDeploymentName` and `workerDeploymentBuildId`
     rewrite: { when: selectUnversioned == false }

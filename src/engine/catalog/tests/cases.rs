@@ -28,7 +28,7 @@ pub struct Case {
     identity: Option<String>,
     metric_type: Option<String>,
     formula: Option<bool>,
-    accurate: bool,
+    strategy: String,
     pub version: Option<Version>,
     pub expect: Vec<String>,
 }
@@ -57,7 +57,7 @@ impl Suite {
                 .clone()
                 .or_else(|| valid.metric_type.clone()),
             formula: case.formula.or(valid.formula),
-            accurate: case.accurate,
+            strategy: case.strategy.clone(),
             version: case.version.or(valid.version),
             expect: case.expect.clone(),
         });
@@ -113,7 +113,7 @@ impl Case {
         let mut trigger = Trigger {
             identity: Some(self.identity.clone().unwrap_or_else(|| "none".into())),
             metric_type: self.metric_type.clone().filter(|given| !given.is_empty()),
-            accurate: self.accurate,
+            strategy: self.strategy.clone(),
             formula: self.formula.unwrap_or_default(),
             ..Trigger::default()
         };
@@ -143,7 +143,7 @@ pub struct Trigger {
     pub identity: Option<String>,
     pub metric_type: Option<String>,
     pub formula: bool,
-    pub accurate: bool,
+    pub strategy: String,
 }
 
 impl Trigger {
@@ -195,8 +195,8 @@ impl Inputs for Trigger {
         self.metric_type.as_deref()
     }
 
-    fn is_accurate_job(&self) -> bool {
-        self.accurate
+    fn strategy(&self) -> &str {
+        &self.strategy
     }
 
     fn feeds_formula(&self) -> bool {
@@ -237,8 +237,8 @@ pub fn untested(suites: &[(&'static Scaler, Suite)]) -> Vec<String> {
         .map(|(.., condition)| condition.id.as_ptr())
         .collect();
     conditions()
-        // The tests of upgrades have those.
-        .filter(|(.., condition)| condition.problem != super::super::Problem::Changed)
+        // The tests of upgrades and of bugs have the others.
+        .filter(|(.., condition)| condition.problem.is_fault())
         .filter(|(.., condition)| !tested.contains(&condition.id.as_ptr()))
         .map(|(scaler, _, condition)| format!("{}: no case for `{}`", scaler.name, condition.id))
         .collect()

@@ -11,7 +11,11 @@ fn compile(body: &str) -> Result<&'static Scaler, String> {
         ("loop", "include: [loop]"),
         ("shared", "parameters: {a: {required: true}}"),
     ];
-    let mut catalog = load::catalog(&[("test", &format!("summary: Test.\n{body}"))], &fragments)?;
+    let mut catalog = load::catalog(
+        &[("test", &format!("summary: Test.\n{body}"))],
+        &fragments,
+        "{}",
+    )?;
     Ok(Box::leak(Box::new(catalog.scalers.remove(0))))
 }
 
@@ -131,7 +135,7 @@ fn older_forms_add_up_going_back() {
     assert_eq!([12, 11].map(|minor| refuses("x", minor)), [true, false]);
 
     let certain = |minor| scaler.judge(&trigger(&[("n", "x")]), Version::v2(minor))[0].certain;
-    assert_eq!([12, 13, 20, 21].map(certain), [false, true, true, false]);
+    assert_eq!([12, 13, 21, 22].map(certain), [false, true, true, false]);
 }
 
 #[test]

@@ -72,13 +72,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         }
         for supply in used.credentials() {
             let path = (!used.is_judged()).then(|| used.path(FieldPath::default()));
-            findings.extend(report(
-                case,
-                used,
-                supply,
-                path,
-                "KEDA cannot log in to the vault",
-            ));
+            findings.extend(report(case, used, supply, path, "KEDA cannot log in"));
         }
     }
 }

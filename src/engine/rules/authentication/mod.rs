@@ -9,8 +9,13 @@ mod maker_not_ready;
 mod not_found;
 mod oauth2;
 mod pod_identity;
+mod service_principal;
 mod source_not_found;
+mod token_audience;
+mod vault_address;
 mod vault_login;
+
+pub use token_audience::RULE as TOKEN_AUDIENCE;
 
 use super::Entry;
 
@@ -21,9 +26,12 @@ pub static RULES: &[Entry] = &[
     (&key_missing::RULE, Some(key_missing::check)),
     (&maker_not_ready::RULE, Some(maker_not_ready::check)),
     (&vault_login::RULE, Some(vault_login::check)),
+    (&vault_address::RULE, Some(vault_address::check)),
+    (&TOKEN_AUDIENCE, Some(token_audience::check)),
     (&file_path::RULE, Some(file_path::check)),
     (&pod_identity::RULE, Some(pod_identity::check)),
     (&oauth2::RULE, Some(oauth2::check)),
+    (&service_principal::RULE, Some(service_principal::check)),
     (
         &deprecated_provider::DEPRECATED,
         Some(deprecated_provider::check),

@@ -12,6 +12,7 @@ mod restricted_secrets;
 mod scalable;
 mod short_address;
 mod target_conflict;
+mod watched_labels;
 
 use super::Entry;
 
@@ -24,6 +25,7 @@ pub static RULES: &[Entry] = &[
     (&restricted_secrets::RULE, Some(restricted_secrets::check)),
     (&csi_secret::RULE, Some(csi_secret::check)),
     (&short_address::RULE, Some(short_address::check)),
+    (&watched_labels::RULE, Some(watched_labels::check)),
 ];
 
 /// Faults that many objects share, and that no object can fix.

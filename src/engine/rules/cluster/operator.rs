@@ -69,6 +69,6 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             let finding = RULE.finding(FieldPath::of("metadata.namespace"), message, "add the namespace to WATCH_NAMESPACE of keda-operator (watchNamespace in KEDA's chart)");
             findings.push(finding.about(namespace).depending_on(operator.key.clone()));
         }
-        Presence::Watching(_) | Presence::Unseen => {}
+        Presence::Watching(_) | Presence::OtherLabels(_) | Presence::Unseen => {}
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     let Some(scaled) = case.scaled_object() else {
         return;
     };
-    if scaled.min_replica_count.unwrap_or(0) <= 0 || scaled.idle_replica_count == Some(0) {
+    if scaled.can_idle() {
         return;
     }
     let mut fault = |field, help| {

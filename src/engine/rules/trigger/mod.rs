@@ -24,6 +24,8 @@ mod unsupported_metric_type;
 mod unusable;
 mod unused_auth_parameter;
 
+pub(super) use faults::Found;
+
 use super::Entry;
 use crate::engine::{
     catalog::Scaler,

@@ -139,7 +139,7 @@ fn findings_follow_the_version() {
             .collect::<String>()
     };
     insta::assert_snapshot!(
-        ["2.9", "2.11", "2.17", "2.20", "2.21"]
+        ["2.9", "2.11", "2.17", "2.20", "2.99"]
             .map(of_version)
             .join("\n")
     );
