@@ -92,6 +92,7 @@ rules:
   - {apiGroups: [onepassword.com], resources: [onepassworditems], verbs: [get, list, watch]}
   - {apiGroups: [postgresql.cnpg.io], resources: [clusters], verbs: [get, list, watch]}
   - {apiGroups: [rabbitmq.com], resources: [rabbitmqclusters, users], verbs: [get, list, watch]}
+  - {apiGroups: [ricoberger.de], resources: [vaultsecrets], verbs: [get, list, watch]}
   - {apiGroups: [secrets-store.csi.x-k8s.io], resources: [secretproviderclasses], verbs: [get, list, watch]}
   - {apiGroups: [secrets.doppler.com], resources: [dopplersecrets], verbs: [get, list, watch]}
   - {apiGroups: [secrets.hashicorp.com], resources: [vaultstaticsecrets, vaultdynamicsecrets, vaultpkisecrets, hcpvaultsecretsapps], verbs: [get, list, watch]}

@@ -27,6 +27,10 @@ pub struct Finding {
     /// The other object whose arrival, change or removal could fix it. `None` if the object alone
     /// proves the fault.
     pub depends_on: Option<Key>,
+    /// The object's other fields that it rests on, as a minimum does on the maximum.
+    pub related: Vec<FieldPath>,
+    /// Where the mistake is written, if `path` only leads there.
+    pub site: Option<Box<Site>>,
     /// It depends on a guess, so no configuration can make it an error.
     pub doubtful: bool,
     /// Why something is unchecked, if that is what it says.
@@ -35,6 +39,25 @@ pub struct Finding {
     pub hints: Vec<Hint>,
     /// The one right answer, if there is one and it cannot change how the workload scales.
     pub edits: Vec<Edit>,
+}
+
+/// A field of an object that another relies on. All its users have the same finding for it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub object: Key,
+    pub field: Field,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    At(FieldPath),
+    /// The `name` of a reference such as `secretRef`.
+    Name(Text),
+    /// The `key` of a reference such as `secretKeyRef`.
+    Key {
+        name: Text,
+        key: Text,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +105,8 @@ impl Rule {
             help: help.into(),
             subject: String::new(),
             depends_on: None,
+            related: Vec::new(),
+            site: None,
             doubtful: false,
             unchecked_for: None,
             hints: Vec::new(),
@@ -102,6 +127,17 @@ impl Finding {
 
     pub fn depending_on(mut self, key: impl Into<Option<Key>>) -> Self {
         self.depends_on = key.into();
+        self
+    }
+
+    pub fn related_to(mut self, fields: impl IntoIterator<Item = FieldPath>) -> Self {
+        self.related
+            .extend(fields.into_iter().filter(|field| *field != self.path));
+        self
+    }
+
+    pub fn written_in(mut self, object: impl Into<Option<Key>>, field: Field) -> Self {
+        self.site = object.into().map(|object| Box::new(Site { object, field }));
         self
     }
 
@@ -173,5 +209,18 @@ impl Finding {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+}
+
+impl Field {
+    pub fn reads(&self, holder: &Key) -> bool {
+        matches!(self, Self::Name(name) | Self::Key { name, .. } if *name == holder.name)
+    }
+
+    pub fn key_in(holder: &Key, key: &str) -> Self {
+        Self::Key {
+            name: holder.name.clone(),
+            key: key.into(),
+        }
     }
 }

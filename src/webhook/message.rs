@@ -65,7 +65,10 @@ fn advice_on_order(key: &Key, verdict: &Verdict) -> Option<String> {
     let is_nameable = |error: &Finding, other: &Key| {
         other.namespace.is_empty()
             || other.namespace == key.namespace
-            || error.message.contains(&other.to_string())
+            || error
+                .site
+                .as_ref()
+                .is_some_and(|site| site.field.reads(other))
     };
     let awaited: BTreeSet<_> = verdict
         .denied()

@@ -31,6 +31,9 @@ pub struct Cause {
     pub evidence: Vec<String>,
     #[serde(skip)]
     pub hold: Hold,
+    /// That of the finding that it repeats.
+    #[serde(skip)]
+    pub subject: Option<String>,
 }
 
 impl Hold {
@@ -41,11 +44,13 @@ impl Hold {
             help: help.into(),
             evidence: Vec::new(),
             hold: self,
+            subject: None,
         }
     }
 
     pub fn by_finding(self, finding: &Finding) -> Cause {
-        let cause = self.by(finding.rule.id, &finding.message, &finding.help);
+        let mut cause = self.by(finding.rule.id, &finding.message, &finding.help);
+        cause.subject = Some(finding.subject.clone());
         cause.seen([format!("at {}", finding.path)])
     }
 }

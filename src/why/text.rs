@@ -9,6 +9,7 @@ use super::{
     readings::{Reading, Window},
     wording::{number, replicas},
 };
+use crate::why::links::SETTLED;
 
 impl Display for Diagnosis {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -21,7 +22,7 @@ impl Display for Diagnosis {
         // The summary of a healthy workload may end with its first note.
         let (lead, others, notes) = match (&*self.causes, &*self.notes) {
             ([root, others @ ..], notes) => (Some(root), others, notes),
-            ([], [first, notes @ ..]) if self.summary.ends_with(&first.message) => {
+            ([], [first, notes @ ..]) if SETTLED.contains(&&*first.rule) => {
                 (Some(first), &[][..], notes)
             }
             (none, notes) => (None, none, notes),

@@ -6,6 +6,7 @@ namespaced:
   secrets-store.csi.x-k8s.io: [secretproviderclasses]
   secrets.hashicorp.com: [vaultstaticsecrets, vaultdynamicsecrets, vaultpkisecrets, hcpvaultsecretsapps]
   onepassword.com: [onepassworditems]
+  ricoberger.de: [vaultsecrets]
   spv.no: [azurekeyvaultsecrets]
   secrets.infisical.com: [infisicalsecrets, infisicaldynamicsecrets, infisicalstaticsecrets]
   secrets.doppler.com: [dopplersecrets]

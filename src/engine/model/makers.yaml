@@ -47,6 +47,7 @@
 
 - {group: onepassword.com, kind: OnePasswordItem, resource: onepassworditems, makes: &namesake [
     {name: ["{metadata.name}"]}]}
+- {group: ricoberger.de, kind: VaultSecret, resource: vaultsecrets, makes: *namesake}
 
 - group: spv.no
   kind: AzureKeyVaultSecret

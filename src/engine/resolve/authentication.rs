@@ -4,7 +4,9 @@ use std::{fmt::Display, sync::Arc};
 
 use super::{Purpose, Supplied, Supply, env::Pods, sources::Resolver, trigger};
 use crate::engine::{
+    finding::{Field, Finding},
     model::{Authentication, Binding, Entries, FieldPath, Key, Kind, Mark, Object, Origin, Text},
+    rule::Rule,
     world::{Doubt, Lookup, World},
 };
 
@@ -64,6 +66,18 @@ impl UsedAuthentication {
     /// Where to report something about one of its fields: there, or at the reference to it.
     pub fn path(&self, field: FieldPath) -> FieldPath {
         reported_at(self.0.trigger, || field)
+    }
+
+    /// A finding about one of its fields.
+    pub fn finding(
+        &self,
+        rule: &'static Rule,
+        field: FieldPath,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Finding {
+        let finding = rule.finding(self.path(field.clone()), message, help);
+        finding.written_in(self.key().clone(), Field::At(field))
     }
 
     /// What a finding about its spec depends on.

@@ -219,6 +219,11 @@ impl<'a> Resolved<'a> {
         })
     }
 
+    /// The object in which those pods are written.
+    pub fn pods_key(&self) -> Key {
+        self.target_key().unwrap_or_else(|| self.object.key.clone())
+    }
+
     /// What a finding about those pods depends on: nothing, for a ScaledJob.
     pub fn target_key(&self) -> Option<Key> {
         self.target.as_ref().map(|target| target.key.clone())

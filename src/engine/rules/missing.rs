@@ -2,15 +2,12 @@
 
 use super::Rule;
 use crate::engine::{
-    finding::{Access, Finding},
+    finding::{Access, Field, Finding},
     model::{Key, Kind, Relation},
-    resolve::{Case, Unresolved},
+    resolve::{Case, Purpose, Unresolved},
     wording::{listed, nearest, quoted},
     world::Doubt,
 };
-
-/// How many other namespaces are considered for a hint; each may cost an access review.
-const MOST_NAMESAKES: usize = 3;
 
 /// The references that were looked for and not found.
 pub fn references<'a>(case: &'a Case) -> impl Iterator<Item = &'a Unresolved> {
@@ -46,6 +43,12 @@ pub fn object(
         .finding(reference.path.clone(), message, help)
         .about(key.in_full())
         .depending_on(key.clone());
+    let referrer = match &reference.purpose {
+        Purpose::Behind(authentication) => Some(authentication.clone()),
+        Purpose::Env(_) => Some(case.pods_key()),
+        _ => None,
+    };
+    finding = finding.written_in(referrer, Field::Name(key.name.clone()));
 
     if case.may_suggest()
         && let Some(near) = nearest(&key.name, case.hints.neighbours(key))
@@ -63,11 +66,9 @@ pub fn object(
         .hints
         .related(&Relation::Named(key.kind.clone(), key.name.clone()))
         .objects;
-    for namesake in namesakes
-        .iter()
-        .filter(|namesake| namesake.key != *key)
-        .take(MOST_NAMESAKES)
-    {
+    // Where every team has one of that name, any one of them is no clue.
+    let mut others = namesakes.iter().filter(|namesake| namesake.key != *key);
+    if let (Some(namesake), None) = (others.next(), others.next()) {
         let namespace = &namesake.key.namespace;
         let text = format!(
             "there is one of that name in namespace {}, where KEDA does not look",

@@ -108,10 +108,14 @@ pub fn excuse_placeholders(object: &Object, findings: &mut Vec<Finding>) {
         .find(|path| path.starts_with("spec"))
         .cloned();
     findings.retain(|finding| {
-        // A message quotes the names that it is about, also those in other objects.
+        // A subject has the names that it is about, also those in other objects.
         // The catalog already takes such metadata for unknown, and what is left is about its key.
         let is_excused = (placeholders.contains(&finding.path) && !finding.path.is_parameter())
-            || placeholder::is_in(&finding.message);
+            || finding
+                .depends_on
+                .as_ref()
+                .is_some_and(|key| placeholder::is_in(&key.name))
+            || placeholder::is_in(&finding.subject);
         if is_excused {
             first.get_or_insert_with(|| finding.path.clone());
         }

@@ -38,7 +38,7 @@ fn is_new(finding: &Finding, causes: &[Cause]) -> bool {
     // The link of the Secrets has more to say of a maker than this rule does.
     let is_said = |cause: &Cause| {
         cause.rule == finding.rule.id
-            && (cause.rule == NOT_SYNCED || cause.message == finding.message)
+            && (cause.rule == NOT_SYNCED || cause.subject.as_ref() == Some(&finding.subject))
     };
     !is_unchecked(finding)
         && ![OPERATOR_MISSING, METRICS_API].contains(&finding.rule.id)

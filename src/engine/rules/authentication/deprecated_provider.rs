@@ -109,7 +109,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 used.title(),
                 provider.name
             );
-            let finding = rule.finding(used.path(field.fields("provider")), message, provider.help);
+            let finding = used.finding(rule, field.fields("provider"), message, provider.help);
             findings.push(
                 finding
                     .about(provider.name)

@@ -49,7 +49,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         };
         let message = format!("{} has a filePath, which {fault}", used.title());
         findings.push(
-            RULE.finding(used.path(FieldPath::of("spec.filePath")), message, help)
+            used.finding(&RULE, FieldPath::of("spec.filePath"), message, help)
                 .about(used.key())
                 .depending_on(used.evidence()),
         );

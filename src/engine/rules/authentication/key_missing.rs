@@ -1,5 +1,5 @@
 use crate::engine::{
-    finding::{Finding, Severity},
+    finding::{Field, Finding, Severity},
     model::{Binding, FieldPath, Origin},
     resolve::{Case, Gap, Supply, UsedAuthentication},
     rules::{Example, Impact, Rule, missing},
@@ -115,11 +115,16 @@ fn report(
             "add the key, or correct it in the authentication",
         ),
     };
+    let referrer = match binding.origin {
+        Origin::Env { .. } => case.pods_key(),
+        _ => used.key().clone(),
+    };
     let harmless = needed_at.is_none();
     let path = needed_at.unwrap_or_else(|| used.path(binding.path()));
     let finding = RULE
         .finding(path, message, help)
         .about(format_args!("{holder}/{key}/{harmless}"))
+        .written_in(referrer, Field::key_in(holder, key))
         .depending_on(holder.clone());
     Some(missing::with_keys(finding, case, holder, key, *blank).warning_if(harmless))
 }

@@ -41,18 +41,16 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             continue;
         };
         for fault in faults(identity) {
-            let path = used.path(FieldPath::of("spec.podIdentity").key(fault.field));
+            let path = FieldPath::of("spec.podIdentity").key(fault.field);
             let message = format!(
                 "in {}, podIdentity.{} {}",
                 used.title(),
                 fault.field,
                 fault.problem
             );
-            let finding = RULE.finding(path, message, fault.help).about(format_args!(
-                "{}/{}",
-                used.key(),
-                fault.field
-            ));
+            let finding = used
+                .finding(&RULE, path, message, fault.help)
+                .about(format_args!("{}/{}", used.key(), fault.field));
             findings.push(
                 finding
                     .depending_on(used.evidence())

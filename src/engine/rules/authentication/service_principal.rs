@@ -49,9 +49,10 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             .into_iter()
             .flat_map(faults)
         {
-            let path = used.path(FieldPath::of("spec.azureServicePrincipal").fields(field));
+            let path = FieldPath::of("spec.azureServicePrincipal").fields(field);
             findings.push(
-                RULE.finding(
+                used.finding(
+                    &RULE,
                     path,
                     format!("azureServicePrincipal in {} {problem}", used.title()),
                     help,

@@ -83,7 +83,7 @@ fn minted<'a>(
         let account = case.title(&Key::new(Kind::ServiceAccount, namespace.clone(), name.clone()));
         let (reader, version) = (used.title(), case.keda.version);
         let help = format!("in KEDA's chart, add its name, its namespace and an audience that the server accepts to {MINTING_VALUE}");
-        let finding = |message| RULE.finding(used.path(binding.path()), message, help).about(format_args!("{namespace}/{name}"));
+        let finding = |message| used.finding(&RULE, binding.path(), message, help).about(format_args!("{namespace}/{name}"));
         Some(match audiences {
             Some(_) => finding(format!("KEDA {version} has no audience for {account}, so it mints no token for {reader}"))
                 .doubtful_if(!case.keda.version_is_certain || (namespace == &case.keda.namespace && !case.keda.namespace_is_certain)),
@@ -104,8 +104,8 @@ fn from_file(
     let file = spec.vault_login.as_ref()?.token_file.as_ref()?;
     let (reader, version) = (used.title(), case.keda.version);
     let finding = |message: String, help: &str| {
-        let path = used.path(FieldPath::of("spec.hashiCorpVault.credential"));
-        RULE.finding(path, message, help)
+        let path = FieldPath::of("spec.hashiCorpVault.credential");
+        used.finding(&RULE, path, message, help)
             .about("token file")
             .doubtful_if(!case.keda.version_is_certain)
     };

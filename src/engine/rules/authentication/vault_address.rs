@@ -65,8 +65,9 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
             let help = "write it as it is listed, or add it to operator.outboundFilter.hashiCorpVault.allowedEndpoints in KEDA's chart";
             findings.push(
-                RULE.finding(
-                    used.path(FieldPath::of("spec.hashiCorpVault.address")),
+                used.finding(
+                    &RULE,
+                    FieldPath::of("spec.hashiCorpVault.address"),
                     message,
                     help,
                 )

@@ -52,7 +52,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 .filter(|_| fault.lacks_token)
                 .map(|it| it.key.clone());
             findings.push(
-                RULE.finding(used.path(FieldPath::of(fault.field)), message, fault.help)
+                used.finding(&RULE, FieldPath::of(fault.field), message, fault.help)
                     .about(format_args!("{}/{vault}", used.key()))
                     .depending_on(used.evidence().or(on_operator))
                     .warning_if(!used.is_judged() && !fault.stops_trigger)

@@ -1,5 +1,5 @@
 use crate::engine::{
-    finding::{Finding, Severity},
+    finding::{Field, Finding, Severity},
     model::{FieldPath, ReplicasOwner},
     resolve::Case,
     rules::{Example, Impact, Rule},
@@ -83,6 +83,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     };
     findings.push(
         RULE.finding(FieldPath::of("spec.scaleTargetRef.name"), message, help)
+            .written_in(key.clone(), Field::At(FieldPath::of("spec.replicas")))
             .about(key)
             .depending_on(key.clone()),
     );

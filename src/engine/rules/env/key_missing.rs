@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::engine::{
     catalog::Source,
-    finding::{Finding, Severity},
+    finding::{Field, Finding, Severity},
     resolve::{Case, Gap},
     rules::{Example, Impact, Rule, missing},
     wording::quoted,
@@ -69,6 +69,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             let finding = RULE
                 .finding(trigger.metadata_path(field), message, help)
                 .about(format_args!("{holder}/{key}/{needed}"));
+            let finding = finding.written_in(case.pods_key(), Field::key_in(holder, key));
             let finding = finding.depending_on(holder.clone()).warning_if(!needed);
             findings.push(missing::with_keys(finding, case, holder, key, *blank));
             reported.insert((holder, key));
@@ -87,6 +88,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
             let finding = RULE
                 .finding(case.object.pods_path(), message, HELP)
+                .written_in(case.pods_key(), Field::key_in(holder, key))
                 .about(format_args!("{holder}/{key}/false"));
             findings.push(missing::with_keys(
                 finding.depending_on(holder.clone()).warning_if(true),

@@ -37,8 +37,14 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     };
     let is_job = case.object.key.kind == Kind::ScaledJob;
     let mut fault = |field, message: String, help| {
+        let other = if field == "minReplicaCount" {
+            "spec.maxReplicaCount"
+        } else {
+            "spec.minReplicaCount"
+        };
         findings.push(
             RULE.finding(FieldPath::of("spec").fields(field), message, help)
+                .related_to((field != "maxReplicaCount").then(|| FieldPath::of(other)))
                 .about(field)
                 .warning_if(is_job),
         );

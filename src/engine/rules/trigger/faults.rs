@@ -2,7 +2,7 @@
 
 use super::served;
 use crate::engine::{
-    catalog::{Cause, Condition, Fault, Place, Problem, Retired, Rewrite, Scaler, Source},
+    catalog::{Cause, Condition, Fault, Place, Problem, Read, Retired, Rewrite, Scaler, Source},
     finding::{Edit, Finding},
     model::FieldPath,
     resolve::{Case, Trigger},
@@ -92,7 +92,12 @@ impl Found<'_> {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Finding {
+        let keys = self.fault.reads.iter().filter_map(|read| match read {
+            Read::Parameter(Source::Metadata, key) => Some(self.trigger.metadata_path(*key)),
+            _ => None,
+        });
         rule.finding(path, message, help)
+            .related_to(keys)
             .about(format_args!(
                 "{} {}",
                 self.scaler.name,
