@@ -22,11 +22,9 @@ use crate::{
         version::FullVersion,
         wording::{listed, nearest, quoted},
     },
+    repository::{Cluster, ClusterSettings, config_file},
     yaml,
 };
-
-/// The file at a repository's root that is read without `--config`.
-pub const IN_REPOSITORY: &str = ".scaleguard.yaml";
 
 /// The flags of every command that judges.
 #[derive(clap::Args)]
@@ -50,6 +48,9 @@ pub struct Config {
     /// What `check` and `fix` leave out, in the syntax of `.gitignore`.
     pub exclude: Vec<String>,
     pub keda_versions: Vec<KedaVersion>,
+    pub clusters: BTreeMap<String, ClusterSettings>,
+    /// The label of an object, or else of its namespace, that names its team.
+    pub owner_label: Option<Text>,
     /// Field managers that are denied as kubectl is.
     pub kubectl_managers: Vec<Text>,
 }
@@ -78,12 +79,18 @@ impl Options {
         Ok(config)
     }
 
-    /// Without `--config`, reads `default` if there is such a file.
-    pub fn load_or(mut self, default: &Path) -> anyhow::Result<Config> {
-        self.config = self
-            .config
-            .or_else(|| default.exists().then(|| default.to_owned()));
+    /// Without `--config`, reads the file that is nearest above the paths.
+    pub fn load_for(mut self, paths: &[PathBuf]) -> anyhow::Result<Config> {
+        if self.config.is_none() {
+            self.config = config_file(paths)?;
+        }
         self.load()
+    }
+}
+
+impl Config {
+    pub fn cluster(&self, cluster: &Cluster) -> Option<&ClusterSettings> {
+        self.clusters.get(cluster.name.as_deref()?)
     }
 }
 
@@ -101,6 +108,8 @@ struct File {
     custom_rules: Vec<WrittenRule>,
     exclude: Vec<String>,
     keda_versions: Vec<KedaVersion>,
+    clusters: BTreeMap<String, ClusterSettings>,
+    owner_label: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]
@@ -187,6 +196,8 @@ pub fn load(path: &Path) -> anyhow::Result<Config> {
         policy,
         exclude: file.exclude,
         keda_versions: file.keda_versions,
+        clusters: file.clusters,
+        owner_label: file.owner_label,
         kubectl_managers: file.kubectl_managers,
     })
 }

@@ -12,14 +12,15 @@ mod engine;
 mod fix;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod manifests;
 mod monitor;
 mod panics;
 mod redact;
 mod report;
+mod repository;
 mod rotator;
 mod schema;
 mod server;
+mod signals;
 mod slow_lane;
 mod tasks;
 mod webhook;

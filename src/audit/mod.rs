@@ -2,7 +2,7 @@
 
 mod selection;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use self::selection::select;
 use crate::{
@@ -56,7 +56,7 @@ pub async fn run(
         objects.retain(|object| audit.uids.contains_key(&object.key));
     }
 
-    let judge = |object: &Object, world: &dyn World| {
+    let judge = |object: &Arc<Object>, world: &dyn World| {
         let judgement = match request.upgrade_to {
             Some(version) => engine.judge_upgrade(object, world, version),
             None => engine.judge(object, world),

@@ -1,93 +1,161 @@
-//! Where the files leave a finding in doubt, and what they add to its help.
+//! Where the files leave a finding in doubt. An unknown lowers only what it can change.
 
 use std::ptr;
 
-use super::{scope::Sight, world::UnitWorld};
+use super::{doubted, scope::Visibility, world::UnitWorld};
 use crate::{
     engine::{
-        finding::{Finding, Severity},
+        finding::Finding,
         model::{FieldPath, Key, Kind},
-        rules::manifest::{DUPLICATE_OBJECT, MISSING_FIELD},
-        wording::{nearest, quoted},
-        world::World,
+        rules::{UNCHECKED, manifest::MISSING_FIELD},
     },
-    manifests::{Manifest, Repository, Unit},
     report::printable,
+    repository::{Affects, At, Cause, Manifest, Repository, Role, Unit},
 };
 
-impl UnitWorld<'_, '_> {
-    pub fn redefinition(&self, manifest: &Manifest) -> Option<Finding> {
-        let key = &manifest.object.key;
-        let (unit, first) = self
-            .scope
-            .originals
-            .get(key)
-            .filter(|(_, first)| manifest.is_judged() && !ptr::eq(*first, manifest))?;
-        let place = match unit.is_rendered() {
-            // Two units may bring the same object, as long as they agree on it.
-            _ if !unit.is_loose()
-                && !ptr::eq(*unit, self.unit)
-                && first.object.body == manifest.object.body =>
-            {
-                return None;
-            }
-            true => format!("in {}", printable(&unit.name)),
-            false => format!(
-                "at {}:{}",
-                printable(&first.origin.file.name),
-                first.origin.position().line
-            ),
-        };
-        let message = format!("{key} is also defined {place}");
-        let help = "only the one applied last stays; if they are for different clusters, keep them in different folders";
-        Some(DUPLICATE_OBJECT.finding(FieldPath::of("metadata.name"), message, help))
-    }
+/// What other controllers fill in, in the objects that they hold.
+const MARKUP: [&str; 4] = ["{{", "<<", "$(", "(("];
 
-    pub fn qualify(&self, manifest: &Manifest, mut finding: Finding) -> Finding {
+impl UnitWorld<'_, '_> {
+    /// `None` if nothing can be said for it.
+    pub fn qualify(&self, manifest: &Manifest, mut finding: Finding) -> Option<Finding> {
+        let (unit, plan) = (self.unit, &self.unit.plan);
+        // Where such an object goes, and with what, is not known.
+        let stands_alone =
+            manifest.is_embedded || unit.failure().is_some() || plan.role == Role::UnlistedFile;
+        if (stands_alone && finding.depends_on.is_some())
+            || (manifest.is_embedded && !is_spelt_out(manifest, &finding))
+        {
+            return None;
+        }
         // Users may read their own files.
         finding.reveal(|_| true);
         if let Some(key) = finding.depends_on.clone() {
-            finding = match self.get(&key).found() {
-                Some(_) => doubted(finding, self.doubt_about_present(&key)),
+            finding = match self.definition(&key) {
+                Some((holder, _)) => doubted(finding, self.doubt_about_present(&key, holder)),
                 None => self.explain_missing(finding, &key),
             };
         }
+        let is_guess = plan
+            .unchecked
+            .iter()
+            .any(|own| own.cause == Cause::Guess && own.affects == Affects::Values);
+        if is_guess
+            && finding.rule.id != UNCHECKED.id
+            && (finding.depends_on.is_some() || self.may_fill(manifest, &finding))
+        {
+            return None;
+        }
         if finding.is_error() {
-            let doubt = self
-                .unit
-                .doubt
-                .clone()
-                .or_else(|| self.doubt_about_unrendered(manifest, &finding));
+            let doubt = self.doubt_about_unit(manifest, &finding);
             finding = doubted(finding, doubt);
         }
-        if self.unit.is_unlisted && finding.rule.id == MISSING_FIELD.id {
-            let doubt =
-                "the kustomization beside this file does not list it, so it may be an old patch";
-            finding = doubted(finding, Some(doubt.into()));
-        }
-        finding.message = self.unit.secrets.hide_in_finding(&finding.message);
-        finding.help = self.unit.secrets.hide_in_finding(&finding.help);
-        finding
+        finding.message = unit.secrets.hide_in_finding(&finding.message);
+        finding.help = unit.secrets.hide_in_finding(&finding.help);
+        Some(finding)
     }
 
-    fn doubt_about_present(&self, key: &Key) -> Option<String> {
-        if matches!(key.kind, Kind::ScaledObject | Kind::Hpa)
-            && let Some(other) = self.apart_from(key)
+    fn may_fill(&self, manifest: &Manifest, finding: &Finding) -> bool {
+        finding.edits.is_empty()
+            && self
+                .unit
+                .plan
+                .inputs
+                .may_fill(&manifest.origin, &finding.path)
+    }
+
+    fn doubt_about_unit(&self, manifest: &Manifest, finding: &Finding) -> Option<String> {
+        let (plan, inputs, origin) = (&self.unit.plan, &self.unit.plan.inputs, &manifest.origin);
+        let unknown = plan.unknown(Affects::AnyField).or_else(|| {
+            plan.unknown(Affects::Values)
+                .filter(|_| !inputs.settles(origin, finding))
+        });
+        let is_from_values = || {
+            inputs
+                .blame(origin, finding)
+                .is_some_and(|place| place.value.is_some())
+        };
+        let is_slip = || {
+            finding
+                .depends_on
+                .as_ref()
+                .and_then(|key| self.meant_by(key))
+                .is_some()
+        };
+        match plan.role {
+            _ if let Some(unknown) = unknown => {
+                Some(format!("this is not certain, since {}", unknown.reason))
+            }
+            _ if self.unit.failure().is_some() => match inputs.patch_near(origin, &finding.path) {
+                Some(patch)
+                    if Repository::path_of(&patch.file) == Repository::path_of(&origin.file) =>
+                {
+                    None
+                }
+                Some(patch) => Some(format!(
+                    "the patch in {} was not applied, and may change this",
+                    printable(&patch.file.name)
+                )),
+                None => inputs.has_replacements.then(|| {
+                    format!(
+                        "{} was not rendered, and may change this",
+                        printable(&plan.name)
+                    )
+                }),
+            },
+            Role::Chart if self.may_fill(manifest, finding) => {
+                Some("whoever installs the chart may set it".into())
+            }
+            Role::Chart if finding.depends_on.is_some() && is_from_values() && !is_slip() => {
+                Some("whoever installs the chart may bring it".into())
+            }
+            Role::UnlistedFile if finding.rule.id == MISSING_FIELD.id => Some(
+                "the kustomization beside this file does not list it, so it may be an old patch"
+                    .into(),
+            ),
+            _ => None,
+        }
+    }
+
+    fn doubt_about_present(&self, key: &Key, holder: &Unit) -> Option<String> {
+        if matches!(key.kind, Kind::ScaledObject | Kind::Hpa) && !self.is_applied_with(key, holder)
         {
             return Some(format!(
                 "this holds only if {} is applied to the same cluster",
-                printable(&other.name)
+                printable(&holder.plan.name)
             ));
         }
-        let holders = self
+        let may_change = |affects| match affects {
+            Affects::Data => !key.kind.is_keda() && key.kind != Kind::Hpa,
+            Affects::WholeUnit | Affects::AnyField | Affects::Values => !ptr::eq(holder, self.unit),
+            Affects::MoreObjects | Affects::Nothing => false,
+        };
+        if let Some(unknown) = holder
+            .plan
+            .unchecked
+            .iter()
+            .find(|unknown| may_change(unknown.affects))
+        {
+            return Some(format!(
+                "{key} may differ in the cluster, since {}",
+                unknown.reason
+            ));
+        }
+        let mut others = self
             .scopes
-            .visible(self.scope)
-            .filter(|_| self.scope.index.get(key).is_none());
-        let holders =
-            Vec::from_iter(holders.filter_map(|other| Some((other, other.index.get(key)?))));
-        let last = match holders.last() {
-            Some((other, last)) if holders.iter().any(|(_, object)| object.body != last.body) => {
-                holder(&other.units, key).map(|unit| &*unit.name)
+            .holding(self.scope, key, Visibility::Visible)
+            .rev()
+            .filter_map(|other| Some((other, other.index.get(key)?)));
+        let last = match self
+            .scope
+            .index
+            .get(key)
+            .is_none()
+            .then(|| others.next())
+            .flatten()
+        {
+            Some((_, last)) if others.any(|(_, object)| object.body != last.body) => {
+                Some(&*holder.plan.name)
             }
             Some((other, _)) => other.repeated.get(key).copied().flatten(),
             None => self
@@ -104,191 +172,39 @@ impl UnitWorld<'_, '_> {
                 printable(last)
             )
         });
-        several.or_else(|| {
-            self.in_unread_text(key)
-                .filter(|_| !self.unit.is_rendered())
-        })
+        several.or_else(|| self.in_unread_text(key).filter(|_| !self.unit.is_rendered))
     }
 
-    /// The unit that has the object, unless that is known to be deployed with this one.
-    fn apart_from(&self, key: &Key) -> Option<&Unit> {
+    /// Whether the object is known to be deployed with this unit.
+    fn is_applied_with(&self, key: &Key, holder: &Unit) -> bool {
         let is_applied = |unit: &Unit| {
-            !unit.is_loose()
-                || unit
-                    .files
-                    .iter()
-                    .any(|file| self.scopes.repository.is_given(file))
+            !unit.plan.is_plain_file() || self.scopes.repository.is_given(unit.plan.entry())
         };
-        if self.scopes.is_one_cluster
-            || self.scope.units.iter().all(|unit| {
-                ptr::eq(*unit, self.unit) || (is_applied(unit) && is_applied(self.unit))
-            })
-        {
-            return None;
-        }
-        let other = holder(&[self.unit], key).or_else(|| holder(&self.scope.units, key))?;
-        let meets = ptr::eq(other, self.unit) || (is_applied(other) && is_applied(self.unit));
-        (!meets).then_some(other)
+        self.scopes.is_one_cluster
+            || ptr::eq(holder, self.unit)
+            || (is_applied(holder) && is_applied(self.unit))
+            || self
+                .unit
+                .contents
+                .objects
+                .iter()
+                .any(|own| own.object.key == *key)
     }
+}
 
-    fn explain_missing(&self, mut finding: Finding, key: &Key) -> Finding {
-        if let Some(name) = self.hashed(key) {
-            let kind = &key.kind;
-            finding.help = format!(
-                "kustomize's generator adds a hash to the name, so the {kind} is {}, and kustomize does not update this reference; \
-                 set `disableNameSuffixHash: true` in the generator's `options`, or add a `nameReference` under `configurations`",
-                quoted(name)
-            );
-            return finding;
-        }
-        if let Some(unit) = self.unrendered_maker(key) {
-            let lead = format!(
-                "{key} may come from {}, which was not rendered",
-                printable(&unit.name)
-            );
-            if key.kind != Kind::TriggerAuthentication {
-                finding.severity = Severity::Note;
-            }
-            return doubted(finding, Some(lead));
-        }
-        let elsewhere = |wanted| {
-            let mut scopes = self
-                .scopes
-                .around(self.scope)
-                .filter(|(other, sight)| *sight == wanted && other.index.get(key).is_some());
-            scopes.find_map(|(other, _)| holder(&other.units, key))
-        };
-        let undeployed = elsewhere(Sight::Undeployed).map(|unit| {
-            format!(
-                "{key} is in {}, which nothing deploys to this cluster",
-                printable(&unit.name)
-            )
-        });
-        match (
-            undeployed.or_else(|| self.in_unread_text(key)),
-            elsewhere(Sight::Hidden),
-        ) {
-            (None, Some(unit)) if unit.is_unlisted => finding.with_lead(format!(
-                "{key} is in {}, which its kustomization does not list",
-                printable(&unit.name)
-            )),
-            (None, Some(unit)) => finding.with_lead(format!(
-                "{key} is in {}, which is not deployed with this",
-                printable(&unit.name)
-            )),
-            (doubt, _) => doubted(finding, doubt),
-        }
-    }
-
-    fn in_unread_text(&self, key: &Key) -> Option<String> {
-        let place = self.scopes.unread.place_of(key)?;
-        Some(format!("{key} may be defined or changed in {place}"))
-    }
-
-    fn unrendered_maker(&self, key: &Key) -> Option<&Unit> {
-        let is_target = !key.kind.is_keda()
-            && !matches!(
-                key.kind,
-                Kind::Secret | Kind::ConfigMap | Kind::ServiceAccount
-            );
-        // A name that is one slip away from another is more likely that slip.
-        let is_slip = || nearest(&key.name, self.neighbours(key)).is_some();
-        let may_make = |unit: &&Unit| {
-            let Some(unrendered) = unit.unrendered() else {
-                return false;
-            };
-            let is_own = ptr::eq(*unit, self.unit);
-            let is_in_namespace = key.namespace.is_empty() || unit.namespace == key.namespace;
-            match &unrendered.release {
-                Some(release) => {
-                    let mentions = |part: &str| {
-                        unrendered
-                            .words
-                            .iter()
-                            .any(|word| word.to_ascii_lowercase().contains(part))
-                    };
-                    let is_named =
-                        unrendered.words.contains(&key.name) || key.name.contains(release.as_str());
-                    match key.kind.is_keda() {
-                        true => {
-                            is_in_namespace
-                                && is_named
-                                && (mentions("keda")
-                                    || mentions("auth")
-                                    || unrendered.words.contains(&key.name))
-                        }
-                        false => {
-                            is_in_namespace
-                                && (is_named || is_target)
-                                && (unrendered.words.contains(&key.name)
-                                    || key.name == *release
-                                    || !is_slip())
-                        }
-                    }
-                }
-                // Of a remote base nothing is known, not even its namespaces.
-                None => {
-                    unrendered.is_remote
-                        && (is_own
-                            || is_in_namespace
-                            || (is_target && unit.lineage.len() > 1 && unit.namespace == "default"))
-                        && !is_slip()
-                }
-            }
-        };
-        let scopes = [self.scope]
-            .into_iter()
-            .chain(self.scopes.visible(self.scope));
-        let makers = scopes
-            .flat_map(|scope| scope.units.iter().copied())
-            .filter(may_make);
-        let release = |unit: &Unit| {
-            unit.unrendered()?
-                .release
-                .as_ref()
-                .filter(|name| key.name.contains(name.as_str()))
-                .map(String::len)
-        };
-        makers.max_by_key(|unit| release(unit))
-    }
-
-    fn doubt_about_unrendered(&self, manifest: &Manifest, finding: &Finding) -> Option<String> {
-        let unrendered = self.unit.unrendered()?;
-        if let Some(patch) = self
-            .unit
-            .layers
-            .patch_near(&manifest.origin.node, &finding.path)
-        {
-            let is_same_file =
-                Repository::path_of(&patch.file) == Repository::path_of(&manifest.origin.file);
-            return (!is_same_file).then(|| {
-                format!(
-                    "the patch in {} was not applied, and may change this",
-                    printable(&patch.file.name)
-                )
-            });
-        }
-        let may_differ = self.unit.layers.has_replacements
-            || (unrendered.renames && finding.depends_on.is_some());
-        may_differ.then(|| {
-            format!(
-                "{} was not rendered, and may change this",
-                printable(&self.unit.name)
-            )
+/// Whether each field that a finding rests on is there, and is no template.
+fn is_spelt_out(manifest: &Manifest, finding: &Finding) -> bool {
+    let origin = &manifest.origin;
+    let is_literal = |path: &FieldPath| {
+        origin.node.at(path.segments()).is_some_and(|node| {
+            !MARKUP
+                .iter()
+                .any(|markup| node.span.of(&origin.file.text).contains(markup))
         })
-    }
-}
-
-fn doubted(finding: Finding, doubt: Option<String>) -> Finding {
-    match doubt {
-        Some(doubt) => finding.doubtful_if(true).with_lead(doubt),
-        None => finding,
-    }
-}
-
-fn holder<'a>(units: &[&'a Unit], key: &Key) -> Option<&'a Unit> {
-    units
+    };
+    finding
+        .related
         .iter()
-        .copied()
-        .rfind(|unit| unit.objects.iter().any(|object| object.key == *key))
+        .chain([&finding.path])
+        .all(is_literal)
 }

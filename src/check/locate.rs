@@ -2,26 +2,46 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::Checked;
+use super::{Checked, world::UnitWorld};
 use crate::{
-    engine::{finding::Finding, rules::manifest::WRONG_TYPE},
-    manifests::{Excerptable, Fault, Layers, Manifest, Place, Purpose, Repository, Unit},
+    engine::{
+        finding::{Field, Finding},
+        model::{FieldPath, Segment},
+        rules::manifest::WRONG_TYPE,
+    },
     redact::{Mask, is_secret, unparsed_excerpt},
     report::{Diagnostic, Location},
-    yaml::{self, TextFile},
+    repository::{
+        Excerptable, Fault, Inputs, Manifest, Origin, Place, Purpose, Repository, Source, Unit,
+    },
+    yaml::{self, Node, TextFile},
 };
 
+/// A diagnostic and, if others may be about the same mistake, what they have in common besides their place.
+type Mergeable = (Diagnostic, Option<String>);
+
 /// The place that a person must edit.
-pub fn place(unit: &Unit, manifest: &Manifest, mut finding: Finding) -> (Finding, Place) {
-    let Some(declared) = unit.place.as_ref().filter(|_| unit.is_rendered()) else {
-        let place = manifest.origin.place(&finding.path);
-        return (finding, place);
+pub fn place(world: &UnitWorld, manifest: &Manifest, mut finding: Finding) -> (Finding, Place) {
+    let at_site = || {
+        let site = finding.site.as_ref().filter(|_| finding.edits.is_empty())?;
+        let (unit, origin) = match world.definition(&site.object) {
+            _ if site.object == manifest.object.key => (world.unit, manifest.origin.clone()),
+            definition => definition.and_then(|(unit, located)| Some((unit, located.origin()?)))?,
+        };
+        let there = Finding {
+            path: path_of(&origin.node, &site.field)?,
+            related: Vec::new(),
+            ..finding.clone()
+        };
+        Some(place_in(unit, &origin, &there)).filter(|place| {
+            !world
+                .scopes
+                .repository
+                .is_excluded(Repository::path_of(&place.file))
+        })
     };
-    let place = unit
-        .layers
-        .blame(&manifest.origin, &finding)
-        .unwrap_or(declared.clone());
-    if finding.rule.id == WRONG_TYPE.id && !finding.edits.is_empty() {
+    let place = at_site().unwrap_or_else(|| place_in(world.unit, &manifest.origin, &finding));
+    if world.unit.is_rendered && finding.rule.id == WRONG_TYPE.id && !finding.edits.is_empty() {
         let written = place.value.as_ref().and_then(|value| value.node.as_str());
         if written.is_some_and(|text| text.contains("${")) {
             finding.help = "kustomize drops the quotes before Flux fills in the variable: \
@@ -35,49 +55,90 @@ pub fn place(unit: &Unit, manifest: &Manifest, mut finding: Finding) -> (Finding
     (finding, place)
 }
 
+fn place_in(unit: &Unit, object: &Origin, finding: &Finding) -> Place {
+    match unit.is_rendered {
+        true => unit
+            .plan
+            .inputs
+            .blame(object, finding)
+            .unwrap_or_else(|| unit.plan.declared_at.place()),
+        false => object.place(&finding.path),
+    }
+}
+
+fn path_of(object: &Node, field: &Field) -> Option<FieldPath> {
+    fn find(node: &Node, is_wanted: &dyn Fn(&Node) -> bool, path: FieldPath) -> Option<FieldPath> {
+        let is_reference = path
+            .segments()
+            .iter()
+            .rev()
+            .take(2)
+            .any(|segment| matches!(segment, Segment::Key(key) if key.ends_with("Ref")));
+        let entries = node
+            .entries()
+            .iter()
+            .map(|entry| (Segment::Key(entry.key.clone()), &entry.value));
+        let mut children = entries
+            .chain((0..).map(Segment::Index).zip(node.items()))
+            .filter(|(_, child)| !child.is_scalar());
+        if is_reference && is_wanted(node) {
+            Some(path)
+        } else {
+            children
+                .find_map(|(segment, child)| find(child, is_wanted, path.clone().join(&[segment])))
+        }
+    }
+    let has =
+        |node: &Node, field, value: &str| node.get(field).and_then(Node::as_str) == Some(value);
+    let reference = |is_wanted: &dyn Fn(&Node) -> bool| {
+        find(object.get("spec")?, is_wanted, FieldPath::of("spec"))
+    };
+    match field {
+        Field::At(path) => Some(path.clone()),
+        Field::Name(name) => Some(reference(&|node| has(node, "name", name))?.key("name")),
+        Field::Key { name, key } => {
+            Some(reference(&|node| has(node, "name", name) && has(node, "key", key))?.key("key"))
+        }
+    }
+}
+
 /// The `# Source:` of an object on standard input.
 pub fn piped_source<'a>(checked: &Checked<'a>) -> Option<&'a str> {
     let origin = &checked.manifest.origin;
     origin
         .helm_source()
-        .filter(|_| checked.unit.is_loose() && origin.file.path.is_none())
+        .filter(|_| checked.unit.plan.is_plain_file() && origin.file.path.is_none())
 }
 
 pub fn diagnostics(
     checked: Checked,
     repository: &Repository,
     templates: &HashMap<&str, Arc<TextFile>>,
-) -> Vec<Diagnostic> {
+) -> Vec<Mergeable> {
     let source = piped_source(&checked);
     let Checked {
         unit,
         manifest,
-        findings,
+        mut findings,
+        owner,
         ..
     } = checked;
     let (key, origin) = (&manifest.object.key, &manifest.origin);
-    let template = source.and_then(|source| templates.get(source)).map(|file| {
-        let mut layers = Layers::default();
-        let path = source
-            .and_then(|source| source.split_once('/'))
-            .unwrap_or_default()
-            .1;
-        layers.add_file(Purpose::Template(path.to_owned()), file.clone());
-        layers
-    });
+    let template = source.and_then(|source| templates.get(source));
+    for (finding, place) in findings.iter_mut().filter(|_| source.is_some()) {
+        let mut inputs = Inputs::default();
+        template
+            .into_iter()
+            .for_each(|file| inputs.add(Purpose::Template, Source::File(file.clone())));
+        *place = inputs
+            .blame(origin, finding)
+            .unwrap_or_else(|| origin.place(&finding.path));
+    }
     let base = unit
-        .is_rendered()
-        .then(|| unit.layers.base(&origin.node))
+        .is_rendered
+        .then(|| unit.plan.inputs.base(origin))
         .flatten();
-    let mut masks = HashMap::new();
-    let mut diagnostics = Vec::new();
-    let findings = Vec::from_iter(findings.into_iter().map(|(finding, place)| {
-        let place = template
-            .as_ref()
-            .and_then(|layers| layers.blame(origin, &finding))
-            .unwrap_or(place);
-        (finding, place)
-    }));
+    let (mut masks, mut diagnostics) = (HashMap::new(), Vec::new());
     for (
         finding,
         Place {
@@ -86,18 +147,17 @@ pub fn diagnostics(
             excerptable,
             ..
         },
-    ) in &findings
+    ) in findings
+        .iter()
+        .filter(|(_, place)| !repository.is_excluded(Repository::path_of(&place.file)))
     {
-        if repository.is_excluded(Repository::path_of(file)) {
-            continue;
-        }
         let excerpt = match excerptable {
-            Excerptable::Within(node) => {
-                let mask = masks
+            Excerptable::Within(node) => Some(
+                masks
                     .entry((&file.name, node.span))
-                    .or_insert_with(|| Mask::new(&file.text, node));
-                Some(mask.excerpt(*span))
-            }
+                    .or_insert_with(|| Mask::new(&file.text, node))
+                    .excerpt(*span),
+            ),
             Excerptable::Line => unparsed_excerpt(span.of(&file.text), 0),
             Excerptable::Nothing => None,
         };
@@ -106,40 +166,52 @@ pub fn diagnostics(
             yaml::split(&file.text)
                 .any(|document| document.contains(*span) && is_secret(document.of(&file.text)))
         };
-        let excerpt = excerpt.filter(|_| !unit.is_rendered() || !is_in_secret());
-        let mut location = Location::new(file, span.start(), excerpt);
+        let mut location = Location::new(
+            file,
+            span.start(),
+            excerpt.filter(|_| (!unit.is_rendered && !manifest.is_embedded) || !is_in_secret()),
+        );
         if let Some(source) = source.filter(|_| template.is_none()) {
             // Without the template, the line is that of the object as it was printed.
             location.position.line += 1;
             location.position.line -= origin.position().line.min(location.position.line - 1);
             (location.file, location.in_repository) = (source.into(), source.into());
         }
-        let mut diagnostic = Diagnostic::at(Some(key.clone()), finding.clone(), Some(location));
+        let mut diagnostic = in_unit(
+            unit,
+            Diagnostic::at(Some(key.clone()), finding.clone(), Some(location)),
+        );
         diagnostic.is_fixable &= source.is_none() && matches!(excerptable, Excerptable::Within(_));
-        diagnostic.units.push(unit.name.clone());
-        diagnostic.clusters.extend(unit.cluster.name.clone());
-        diagnostic.is_in_unit = !unit.is_loose();
-        if unit.is_rendered() {
-            // Overlays give one object many names and namespaces.
+        diagnostic.owner = owner.clone();
+        // Overlays give one object many names and namespaces.
+        let names = [&key.namespace, &key.name]
+            .into_iter()
+            .filter(|part| !part.is_empty());
+        let subject = names.fold(finding.subject.clone(), |text, part| {
+            text.replace(part.as_str(), "")
+        });
+        if unit.is_rendered {
             let written =
                 base.and_then(|(_, base)| base.node.get("metadata")?.get("name")?.as_str());
-            let subject = [&key.namespace, &key.name]
-                .iter()
-                .filter(|part| !part.is_empty())
-                .fold(finding.subject.clone(), |text, part| {
-                    text.replace(part.as_str(), "")
-                });
             diagnostic.identity = format!("{} {} {subject}", key.kind, written.unwrap_or_default());
         }
-        diagnostics.push(diagnostic);
+        // A patch may move a trigger.
+        let field = finding
+            .path
+            .segments()
+            .iter()
+            .rfind(|segment| matches!(segment, Segment::Key(_)));
+        let mistake =
+            (diagnostic.is_in_unit || manifest.is_embedded).then(|| format!("{field:?} {subject}"));
+        diagnostics.push((diagnostic, mistake));
     }
     diagnostics
 }
 
-pub fn of_fault(unit: &Unit, fault: &Fault, finding: Finding) -> Diagnostic {
+pub fn of_fault(unit: &Unit, fault: &Fault, finding: Finding) -> Mergeable {
     let within = fault.offset.saturating_sub(fault.document.start());
-    let location = match unit.place.as_ref().filter(|_| unit.is_rendered()) {
-        // What a tool printed is in no file.
+    // What a tool printed is in no file.
+    let location = match unit.is_rendered.then(|| unit.plan.declared_at.place()) {
         Some(place) => Location::new(&place.file, place.span.start(), None),
         None => Location::new(
             &fault.file,
@@ -147,9 +219,17 @@ pub fn of_fault(unit: &Unit, fault: &Fault, finding: Finding) -> Diagnostic {
             unparsed_excerpt(fault.document.of(&fault.file.text), within),
         ),
     };
-    let mut diagnostic = Diagnostic::at(None, finding, Some(location));
-    diagnostic.units.push(unit.name.clone());
-    diagnostic.clusters.extend(unit.cluster.name.clone());
-    diagnostic.is_in_unit = !unit.is_loose();
+    (
+        in_unit(unit, Diagnostic::at(None, finding, Some(location))),
+        (!unit.plan.is_plain_file()).then(String::new),
+    )
+}
+
+fn in_unit(unit: &Unit, mut diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic.units.push(unit.plan.name.clone());
+    diagnostic
+        .clusters
+        .extend(unit.plan.destination.cluster.name.clone());
+    diagnostic.is_in_unit = !unit.plan.is_plain_file();
     diagnostic
 }

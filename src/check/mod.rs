@@ -1,7 +1,11 @@
 //! Units in, located findings out.
 
+mod coverage;
+mod deploying;
 mod doubts;
+mod gaps;
 mod locate;
+mod missing;
 mod piped;
 mod scope;
 mod summary;
@@ -9,33 +13,36 @@ mod summary;
 mod tests;
 mod world;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use parking_lot::Mutex;
 use rayon::prelude::*;
-use scope::{Scope, Scopes};
+use scope::Scopes;
 pub use summary::report;
 use world::UnitWorld;
 
 use crate::{
-    cluster::Connection,
+    cluster::{Connection, Snapshot},
     config::Config,
     engine::{
-        Engine, Judgement,
+        Judgement,
         finding::Finding,
         installation::Installation,
-        model::{FieldPath, Object},
-        rules::manifest::{INVALID_VALUE, UNKNOWN_FIELD},
+        model::{FieldPath, Key, Kind, Text},
+        policy::Level,
+        rules::{
+            UNCHECKED,
+            manifest::{INVALID_VALUE, UNKNOWN_FIELD, UNSUBSTITUTED_VARIABLE},
+        },
         version::{FullVersion, Version},
         world::World,
     },
-    manifests::{Conformed, Manifest, Place, Rendering, Repository, Unit, Units},
+    repository::{Clusters, Conformed, Manifest, Place, Renderer, Repository, Unit, Units},
 };
 
 #[derive(Clone, Copy)]
 pub struct Check<'a> {
     pub config: &'a Config,
-    pub rendering: &'a Rendering,
+    pub renderer: &'a Renderer,
     /// For objects that name none.
     pub namespace: &'a str,
     /// Whatever the files lack is missing.
@@ -48,104 +55,116 @@ pub struct Check<'a> {
 pub struct Checked<'a> {
     pub unit: &'a Unit,
     pub manifest: &'a Manifest,
+    /// Objects that have the same are deployed side by side.
+    scope: usize,
     /// The KEDA that it was judged by.
     pub version: Version,
     /// Otherwise the newest was assumed.
     pub is_version_known: bool,
+    pub owner: Option<Text>,
     pub findings: Vec<(Finding, Place)>,
     /// How many more an annotation or an exception hides.
     pub silenced: usize,
 }
 
-/// What the engine says of an object, and the KEDA that serves it.
-type Judged = (Vec<Finding>, Installation);
+/// What the engine says of an object, the KEDA that serves it, and its owner.
+type Judged = (Vec<Finding>, Installation, Option<Text>);
 
 impl<'a> Check<'a> {
     /// For files that are given as text.
     #[cfg(any(test, fuzzing))]
     pub fn of_text(config: &'a Config, complete: bool) -> Self {
-        let rendering = &Rendering {
-            no_render: true,
-            allow_network: false,
-            render_timeout: 1,
-        };
+        use std::sync::LazyLock;
+
+        use crate::repository::Rendering;
+
+        static RENDERER: LazyLock<Renderer> = LazyLock::new(|| {
+            Renderer::new(Rendering {
+                no_render: true,
+                allow_network: false,
+                render_timeout: 1,
+            })
+        });
         Self {
             config,
-            rendering,
+            renderer: &RENDERER,
             namespace: "default",
             complete,
             upgrade_to: None,
         }
     }
 
-    /// The units that hold a KEDA object, or something that one looks for.
-    pub fn units(&self, repository: &'a Repository) -> anyhow::Result<Units<'a>> {
-        let mut units = Units::find(
+    /// All that the repository deploys, whichever paths were given.
+    pub fn units<'r>(&self, repository: &'r Repository) -> anyhow::Result<Units<'r>> {
+        let clusters = Clusters::new(repository, &self.config.clusters)?;
+        Units::find(
             repository,
-            self.rendering,
+            clusters,
+            self.renderer,
             &self.config.engine.reader,
             self.namespace,
-        );
-        while units.has_skipped() {
-            let wanted = Mutex::default();
-            self.each(&units, self.complete, |world, engine, manifest| {
-                engine.judge(&manifest.object, &world.noting(&wanted));
-            })?;
-            if !units.render_for(&wanted.into_inner()) {
-                break;
-            }
-        }
-        Ok(units)
+        )
     }
 
     /// Judges by the files alone.
     pub fn judge<'u>(&self, units: &'u Units) -> anyhow::Result<Vec<Checked<'u>>> {
-        self.each(units, self.complete, |world, engine, manifest| {
-            self.conclude(
-                world,
-                manifest,
-                self.run_engine(engine, &manifest.object, world),
-            )
-        })
+        let scopes = Scopes::new(units, self.config, self.complete)?;
+        let worlds = worlds(&scopes);
+        let judge = |(world, manifest): (&UnitWorld<'_, 'u>, &'u Manifest)| {
+            let judged = world.alone(self.complete, |seen| self.run_engine(world, manifest, seen));
+            self.conclude(world, manifest, judged)
+        };
+        Ok(wanted(&worlds).into_par_iter().map(judge).collect())
     }
 
-    /// Judges with the files laid over a live cluster.
+    /// Judges with the files laid over live clusters, each of which is read once.
     pub fn judge_over<'u>(
         &self,
-        cluster: &Connection,
+        connection: &Connection,
         units: &'u Units,
     ) -> anyhow::Result<Vec<Checked<'u>>> {
         let scopes = Scopes::new(units, self.config, true)?;
+        let (worlds, mut by_context) = (worlds(&scopes), BTreeMap::<_, Vec<_>>::new());
+        for (world, manifest) in wanted(&worlds) {
+            let context = self
+                .config
+                .cluster(&world.scope.cluster)
+                .and_then(|own| own.context.as_deref());
+            by_context
+                .entry(connection.or_context(context))
+                .or_default()
+                .push((world, manifest));
+        }
+        // A cluster that cannot be reached is an error even where there is nothing to judge.
+        if by_context.is_empty() {
+            by_context.insert(connection.clone(), Vec::new());
+        }
         let mut checked = Vec::new();
-        for (number, scope) in scopes.all.iter().enumerate() {
-            let worlds = Vec::from_iter(
-                scope
-                    .units
+        for (connection, objects) in by_context {
+            let engine = objects
+                .first()
+                .map_or(&self.config.engine, |(world, _)| &world.scope.engine);
+            let mut namespaces = BTreeSet::from_iter(
+                objects
                     .iter()
-                    .map(|unit| UnitWorld::new(&scopes, scope, unit, false)),
+                    .map(|(_, manifest)| manifest.object.key.namespace.clone())
+                    .filter(|name| !name.is_empty()),
             );
-            let manifests = Vec::from_iter(worlds.iter().flat_map(|world| {
-                world
-                    .unit
-                    .manifests
-                    .iter()
-                    .filter(|manifest| manifest.is_asked)
-                    .map(move |manifest| (world, manifest))
-            }));
-            // A cluster that cannot be reached is an error even where there is nothing to judge.
-            if manifests.is_empty() && (number + 1 < scopes.all.len() || !checked.is_empty()) {
-                continue;
-            }
-            let objects = Vec::from_iter(
-                manifests
-                    .iter()
-                    .map(|(_, manifest)| manifest.object.clone()),
+            namespaces.extend(
+                namespaces
+                    .is_empty()
+                    .then(|| engine.overrides.keda_namespace()),
             );
-            let engine = &scope.engine;
-            let judge = |object: &Object, world: &dyn World| self.run_engine(engine, object, world);
-            let judged = cluster.map_over(&scopes.all_in_sight(scope), &objects, engine, judge)?;
+            let judged = connection.run(async |client| {
+                let snapshot = Snapshot::take(client, Vec::from_iter(namespaces), engine).await?;
+                Ok(snapshot
+                    .map(&objects, |(world, manifest), live| {
+                        world.over(live, |seen| self.run_engine(world, manifest, seen))
+                    })
+                    .await)
+            })?;
             checked.extend(
-                manifests
+                objects
                     .into_iter()
                     .zip(judged)
                     .map(|((world, manifest), judged)| self.conclude(world, manifest, judged)),
@@ -154,41 +173,28 @@ impl<'a> Check<'a> {
         Ok(checked)
     }
 
-    fn each<'u, T: Send>(
+    fn run_engine(
         &self,
-        units: &'u Units,
-        complete: bool,
-        work: impl Fn(&UnitWorld<'_, 'u>, &Engine, &'u Manifest) -> T + Sync,
-    ) -> anyhow::Result<Vec<T>> {
-        let (scopes, work) = (&Scopes::new(units, self.config, complete)?, &work);
-        let of_scope = |scope: &Scope<'u>| -> Vec<T> {
-            let engine = &scope.engine;
-            let of_unit = |unit: &&'u Unit| -> Vec<T> {
-                let world = UnitWorld::new(scopes, scope, unit, complete);
-                let manifests = unit
-                    .manifests
-                    .par_iter()
-                    .filter(|manifest| manifest.is_asked || units.repository.is_for_fix);
-                manifests
-                    .map(|manifest| work(&world, engine, manifest))
-                    .collect()
-            };
-            scope
-                .units
-                .par_iter()
-                .filter(|unit| !unit.manifests.is_empty())
-                .flat_map_iter(of_unit)
-                .collect()
-        };
-        Ok(scopes.all.par_iter().flat_map_iter(of_scope).collect())
-    }
-
-    fn run_engine(&self, engine: &Engine, object: &Object, world: &dyn World) -> Judged {
+        world: &UnitWorld,
+        Manifest { object, .. }: &Manifest,
+        seen: &dyn World,
+    ) -> Judged {
         let Judgement { resolved, findings } = match self.upgrade_to {
-            Some(version) => engine.judge_upgrade(object, world, version),
-            None => engine.judge(object, world),
+            Some(version) => world.scope.engine.judge_upgrade(object, seen, version),
+            None => world.scope.engine.judge(object, seen),
         };
-        (findings, resolved.keda)
+        let owner = self.config.owner_label.as_ref().and_then(|label| {
+            let namespace = || {
+                seen.get(&Key::new(Kind::Namespace, "", object.key.namespace.clone()))
+                    .found()
+            };
+            object
+                .labels
+                .get(label)
+                .cloned()
+                .or_else(|| namespace()?.labels.get(label).cloned())
+        });
+        (findings, resolved.keda, owner)
     }
 
     /// Joins the engine's findings with the faults of the object's text.
@@ -196,13 +202,14 @@ impl<'a> Check<'a> {
         &self,
         world: &UnitWorld<'_, 'u>,
         manifest: &'u Manifest,
-        (mut judged, keda): Judged,
+        (mut judged, keda, owner): Judged,
     ) -> Checked<'u> {
         let (policy, object) = (&self.config.policy, &manifest.object);
         let grade = |findings: Vec<Finding>| {
             let qualified = findings
                 .into_iter()
-                .map(|finding| world.qualify(manifest, finding));
+                .filter_map(|finding| world.qualify(manifest, finding))
+                .map(|finding| self.explain_level(finding));
             // Complete files leave nothing to be expected.
             match self.complete {
                 true => policy.grade(object, qualified.collect()),
@@ -220,22 +227,84 @@ impl<'a> Check<'a> {
                     .any(|old| (old.rule.id, &old.path) == (new.rule.id, &new.path))
             });
         } else {
-            of_text.extend(world.redefinition(manifest));
+            of_text.extend(world.deploying_faults(manifest));
+        }
+        // No value is filled in later there.
+        if of_text
+            .iter()
+            .any(|finding| finding.rule.id == UNSUBSTITUTED_VARIABLE.id)
+        {
+            judged.retain(|finding| {
+                finding.rule.id != UNCHECKED.id || !object.placeholders().contains(&finding.path)
+            });
         }
         judged.retain(|_| manifest.is_judged());
         let silenced = policy.count_silenced(object, of_text.iter().chain(&judged));
         let findings = join(grade(of_text), grade(judged), &manifest.conformed);
         let findings = findings
             .into_iter()
-            .map(|finding| locate::place(world.unit, manifest, finding));
+            .map(|finding| locate::place(world, manifest, finding));
         Checked {
             unit: world.unit,
             manifest,
+            scope: world.scope.number,
+            owner,
             version: keda.version,
             is_version_known: keda.version_is_known,
             silenced,
             findings: findings.collect(),
         }
+    }
+
+    fn explain_level(&self, mut finding: Finding) -> Finding {
+        if finding.doubtful && self.config.policy.levels.get(finding.rule.id) == Some(&Level::Deny)
+        {
+            let how = if finding.depends_on.is_some() && !self.complete {
+                ", as --complete or --cluster would"
+            } else {
+                ""
+            };
+            finding.help +=
+                &format!("; the rule is set to deny, but the files do not prove this{how}");
+        }
+        finding
+    }
+}
+
+fn worlds<'s, 'u>(scopes: &'s Scopes<'u>) -> Vec<UnitWorld<'s, 'u>> {
+    let units = scopes
+        .all
+        .iter()
+        .flat_map(|scope| scope.units.iter().map(move |unit| (scope, unit)));
+    units
+        .filter(|(_, unit)| !unit.contents.manifests.is_empty())
+        .map(|(scope, unit)| UnitWorld::new(scopes, scope, unit))
+        .collect()
+}
+
+/// The objects to judge. A fix has to see every object that an edit may change.
+fn wanted<'w, 's, 'u>(
+    worlds: &'w [UnitWorld<'s, 'u>],
+) -> Vec<(&'w UnitWorld<'s, 'u>, &'u Manifest)> {
+    let all = worlds.iter().flat_map(|world| {
+        world
+            .unit
+            .contents
+            .manifests
+            .iter()
+            .map(move |manifest| (world, manifest))
+    });
+    all.filter(|(world, manifest)| {
+        manifest.is_selected
+            || (world.scopes.repository.is_for_fix && !world.unit.plan.is_plain_file())
+    })
+    .collect()
+}
+
+fn doubted(finding: Finding, doubt: Option<String>) -> Finding {
+    match doubt {
+        Some(doubt) => finding.doubtful_if(true).with_lead(doubt),
+        None => finding,
     }
 }
 

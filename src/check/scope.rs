@@ -5,7 +5,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use rayon::prelude::*;
@@ -15,10 +15,12 @@ use crate::{
     engine::{
         Engine,
         index::Index,
-        model::{Body, Key, Kind, Object, Relation},
+        model::{Body, Key, Kind, Object, Relation, Text},
         version::FullVersion,
     },
-    manifests::{Cluster, Manifest, Repository, Unit, Units, Unread, patterns},
+    repository::{
+        Affects, Cause, Cluster, Located, Manifest, Repository, Role, Unit, Units, Unread, patterns,
+    },
 };
 
 pub struct Scopes<'a> {
@@ -27,6 +29,15 @@ pub struct Scopes<'a> {
     pub unread: Unread,
     /// Whether the user has said that all plain files go to one cluster.
     pub is_one_cluster: bool,
+    /// Whether Flux or Argo CD deploys any file of the repository.
+    pub is_gitops: bool,
+    /// The numbers of the scopes that have each object and each relation, so that no lookup scans them all.
+    holders: HashMap<&'a Key, Vec<usize>>,
+    related: HashMap<Relation, Vec<usize>>,
+    /// The objects of all scopes, for their names.
+    pub names: Index,
+    /// The units that may deploy more objects than are known, each with the number of its scope.
+    incomplete: Vec<(usize, &'a Unit)>,
 }
 
 /// Objects that are defined more than once and, if the definitions differ, the last one's unit.
@@ -34,27 +45,32 @@ type Repeated<'a> = HashMap<&'a Key, Option<&'a str>>;
 
 #[derive(Default)]
 pub struct Scope<'a> {
-    number: usize,
+    pub number: usize,
     pub cluster: Cluster,
     pub units: Vec<&'a Unit>,
     pub index: Index,
     pub repeated: Repeated<'a>,
     /// The first definition of each KEDA object among those.
     pub originals: HashMap<&'a Key, (&'a Unit, &'a Manifest)>,
-    /// The scopes that have one of its workloads or KEDA objects too.
-    alternatives: HashSet<usize>,
+    /// The units whose generators are given each name.
+    pub generators: HashMap<&'a Text, Vec<&'a Unit>>,
+    /// Its workloads and KEDA objects that another scope has too.
+    contested: HashSet<&'a Key>,
     /// Whether Flux or Argo CD deploys it.
     is_deployed: bool,
     is_unlisted: bool,
-    pub has_operator: bool,
     /// With what is known of its KEDA.
     pub engine: Engine,
-    /// What the configuration says for its paths.
+    /// What the configuration says for it.
     version: Option<FullVersion>,
+    /// The position of each object's unit, and its own in that.
+    definitions: OnceLock<HashMap<Key, (usize, usize)>>,
+    /// What controllers will make, and the maker of each.
+    promised: OnceLock<(Index, HashMap<Key, Key>)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sight {
+pub enum Visibility {
     Visible,
     /// Nothing deploys it to this cluster, but a person may apply it.
     Undeployed,
@@ -69,43 +85,85 @@ impl<'a> Scopes<'a> {
             .iter()
             .map(|entry| Ok((patterns(std::slice::from_ref(&entry.path))?, entry.version)));
         let versions = versions.collect::<anyhow::Result<Vec<_>>>()?;
-        let mut groups: BTreeMap<_, Vec<&Unit>> = BTreeMap::new();
-        let mut unread = Unread::default();
-        for unit in &units.all {
-            let is_merged = is_one_cluster && unit.is_loose() && unit.cluster.name.is_none();
-            let group = if is_merged {
-                Cluster::GIVEN
-            } else {
-                &unit.cluster.group
-            };
+        let (mut groups, mut unread) = (BTreeMap::<_, Vec<&Unit>>::new(), Unread::default());
+        // To say that the files are for one cluster is to speak of the given ones.
+        for unit in units
+            .all
+            .iter()
+            .filter(|unit| !is_one_cluster || unit.is_selected || !unit.plan.is_plain_file())
+        {
+            let (cluster, declared_by) = (
+                &unit.plan.destination.cluster,
+                &unit.plan.destination.declared_by,
+            );
+            let is_merged = is_one_cluster && unit.plan.is_plain_file() && cluster.name.is_none();
             // The file nearest to the cluster decides, and of its entries the last.
-            let version = unit.lineage.iter().find_map(|path| {
-                versions
-                    .iter()
-                    .rfind(|(paths, _)| repository.matches(paths, path))
-            });
+            let by_path = || {
+                declared_by.iter().find_map(|path| {
+                    versions
+                        .iter()
+                        .rfind(|(paths, _)| repository.matches(paths, path))
+                })
+            };
+            let version = config
+                .cluster(cluster)
+                .and_then(|own| own.keda_version)
+                .or_else(|| Some(by_path()?.1));
             groups
-                .entry((group, version.map(|(_, version)| *version)))
+                .entry((
+                    if is_merged {
+                        Cluster::GIVEN
+                    } else {
+                        &cluster.group
+                    },
+                    version,
+                ))
                 .or_default()
                 .push(unit);
-            unread.extend(&unit.unread);
+            unread.extend(&unit.contents.unread);
         }
         let scope = |(number, ((_, version), units))| Scope {
             number,
             version,
             ..Scope::new(units)
         };
-        let mut all = Vec::from_iter(groups.into_iter().enumerate().map(scope));
-        if all.len() > 1 {
-            find_alternatives(&mut all);
-        }
+        let all = Vec::from_iter(groups)
+            .into_par_iter()
+            .enumerate()
+            .map(scope)
+            .collect();
+        let is_gitops = units.all.iter().any(|unit| {
+            unit.plan.role == Role::Deployed
+                && unit.plan.destination.trial.is_none()
+                && unit.plan.applying.deploys_files()
+                && !unit.plan.inputs.files.is_empty()
+        });
+        let (holders, related, names, incomplete) = Default::default();
         let mut scopes = Self {
             repository,
             all,
             unread,
             is_one_cluster,
+            is_gitops,
+            holders,
+            related,
+            names,
+            incomplete,
         };
-        let engines = Vec::from_iter(scopes.all.iter().map(|scope| scopes.engine(scope, config)));
+        scopes.link();
+        let installs = scopes.all.iter().flat_map(|scope| {
+            scope
+                .units
+                .iter()
+                .filter_map(move |unit| Some((scope, unit.plan.keda.as_ref()?)))
+        });
+        let installs = Vec::from_iter(installs);
+        let engines = Vec::from_iter(
+            scopes
+                .all
+                .iter()
+                .map(|scope| scopes.engine(scope, config, &installs)),
+        );
         scopes
             .all
             .iter_mut()
@@ -114,54 +172,136 @@ impl<'a> Scopes<'a> {
         Ok(scopes)
     }
 
-    /// The other scopes, as one sees them.
-    pub fn around<'s>(&'s self, from: &'s Scope) -> impl Iterator<Item = (&'s Scope<'a>, Sight)> {
-        let others = self.all.iter().filter(|other| other.number != from.number);
-        others.map(|other| (other, from.sight_of(other)))
+    fn link(&mut self) {
+        let note = |numbers: &mut Vec<usize>, number| {
+            numbers.extend((numbers.last() != Some(&number)).then_some(number))
+        };
+        for scope in &self.all {
+            let is_incomplete = |unit: &&&Unit| {
+                unit.plan.unchecked.iter().any(|own| {
+                    !matches!(own.cause, Cause::Keda | Cause::Guess)
+                        && !matches!(own.affects, Affects::Data | Affects::Nothing)
+                })
+            };
+            self.incomplete.extend(
+                scope
+                    .units
+                    .iter()
+                    .filter(is_incomplete)
+                    .map(|unit| (scope.number, *unit)),
+            );
+            for object in scope.objects().filter(|_| self.all.len() > 1) {
+                note(self.holders.entry(&object.key).or_default(), scope.number);
+                object
+                    .relations()
+                    .into_iter()
+                    .filter(|relation| !is_conflict(relation))
+                    .for_each(|relation| {
+                        note(self.related.entry(relation).or_default(), scope.number)
+                    });
+                self.names.insert(object.clone());
+            }
+        }
+        for scope in &mut self.all {
+            // Many units may each bring the authentication that they share.
+            let own = scope.objects().filter(|object| {
+                matches!(object.body, Body::Scaled(_))
+                    || matches!(object.key.kind, Kind::Deployment | Kind::StatefulSet)
+            });
+            scope.contested = own
+                .map(|object| &object.key)
+                .filter(|key| {
+                    self.holders
+                        .get(key)
+                        .is_some_and(|numbers| numbers.len() > 1)
+                })
+                .collect();
+        }
     }
 
-    pub fn visible<'s>(&'s self, from: &'s Scope) -> impl Iterator<Item = &'s Scope<'a>> {
-        self.around(from)
-            .filter(|(_, sight)| *sight == Sight::Visible)
-            .map(|(other, _)| other)
+    fn others<'s>(
+        &'s self,
+        from: &'s Scope<'a>,
+        numbers: Option<&'s Vec<usize>>,
+        wanted: Visibility,
+    ) -> impl DoubleEndedIterator<Item = &'s Scope<'a>> {
+        let others = numbers
+            .into_iter()
+            .flatten()
+            .filter_map(|number| self.all.get(*number));
+        others
+            .filter(move |other| other.number != from.number && from.visibility_of(other) == wanted)
     }
 
-    /// A scope's objects, and those of others that it may use and cannot conflict with.
-    pub fn all_in_sight(&self, scope: &Scope) -> Index {
-        let others = self
-            .visible(scope)
-            .flat_map(Scope::objects)
-            .filter(|object| !matches!(object.key.kind, Kind::ScaledObject | Kind::Hpa));
-        others.chain(scope.objects()).cloned().collect()
+    /// The other scopes that have an object, and that one sees in this way.
+    pub fn holding<'s>(
+        &'s self,
+        from: &'s Scope<'a>,
+        key: &Key,
+        wanted: Visibility,
+    ) -> impl DoubleEndedIterator<Item = &'s Scope<'a>> + use<'s, 'a> {
+        let holders: &HashMap<&Key, _> = &self.holders;
+        self.others(from, holders.get(key), wanted)
+    }
+
+    /// The other scopes in sight that have an object in a relation.
+    pub fn relating<'s>(
+        &'s self,
+        from: &'s Scope<'a>,
+        relation: &Relation,
+    ) -> impl Iterator<Item = &'s Scope<'a>> + use<'s, 'a> {
+        self.others(from, self.related.get(relation), Visibility::Visible)
+    }
+
+    pub fn incomplete<'s>(
+        &'s self,
+        from: &'s Scope<'a>,
+    ) -> impl Iterator<Item = &'a Unit> + use<'s, 'a> {
+        let is_in_sight = move |number: usize| {
+            self.all
+                .get(number)
+                .is_some_and(|other| from.visibility_of(other) == Visibility::Visible)
+        };
+        self.incomplete
+            .iter()
+            .filter(move |(number, _)| is_in_sight(*number))
+            .map(|(_, unit)| *unit)
     }
 
     /// The flags win over the configuration, that over an operator, and that over KEDA's chart.
-    fn engine(&self, scope: &Scope, config: &Config) -> Engine {
+    fn engine(
+        &self,
+        scope: &Scope,
+        config: &Config,
+        installs: &[(&Scope, &(Text, Option<FullVersion>))],
+    ) -> Engine {
         let mut engine = config.engine.clone();
-        if scope.units.iter().all(|unit| unit.manifests.is_empty()) {
-            return engine;
-        }
-        let own = Vec::from_iter(scope.units.iter().filter_map(|unit| unit.keda.as_ref()));
-        let around = || {
-            self.visible(scope)
-                .flat_map(|other| &other.units)
-                .filter_map(|unit| unit.keda.as_ref())
+        let has_own = installs
+            .iter()
+            .any(|(other, _)| other.number == scope.number);
+        let counts = |other: &Scope| {
+            if has_own {
+                other.number == scope.number
+            } else {
+                scope.visibility_of(other) == Visibility::Visible
+            }
         };
-        let installed = if own.is_empty() {
-            around().collect()
-        } else {
-            own
+        let mut installed = installs
+            .iter()
+            .filter(|(other, _)| counts(other))
+            .map(|(_, keda)| *keda);
+        let has_operator = || {
+            !scope.index.related(&Relation::Operators).is_empty()
+                || self.relating(scope, &Relation::Operators).next().is_some()
         };
-        let has_operator =
-            scope.has_operator || self.visible(scope).any(|other| other.has_operator);
         let agreed = installed
-            .first()
-            .filter(|first| !has_operator && installed.iter().all(|other| other == *first));
+            .next()
+            .filter(|first| installed.all(|other| other == *first) && !has_operator());
         let overrides = &mut engine.overrides;
         overrides.version = overrides
             .version
             .or(scope.version)
-            .or(agreed.and_then(|(_, version)| version.map(FullVersion::from)));
+            .or(agreed.and_then(|(_, version)| *version));
         overrides.namespace = overrides.namespace.take().or(agreed
             .map(|(namespace, _)| namespace.clone())
             .filter(|name| name != "default"));
@@ -169,36 +309,57 @@ impl<'a> Scopes<'a> {
     }
 }
 
+/// Objects in such a relation matter only if they are deployed side by side.
+fn is_conflict(relation: &Relation) -> bool {
+    matches!(
+        relation,
+        Relation::Scales(_) | Relation::NamesHpa(_) | Relation::Selects(..)
+    )
+}
+
 impl<'a> Scope<'a> {
     fn new(units: Vec<&'a Unit>) -> Self {
         let mut scope = Self {
             cluster: units
                 .iter()
-                .map(|unit| &unit.cluster)
+                .map(|unit| &unit.plan.destination.cluster)
                 .max()
                 .cloned()
                 .unwrap_or_default(),
-            is_deployed: units.iter().any(|unit| unit.lineage.len() > 1),
-            is_unlisted: units.iter().all(|unit| unit.is_unlisted),
+            is_deployed: units.iter().any(|unit| unit.plan.role == Role::Deployed),
+            is_unlisted: units
+                .iter()
+                .all(|unit| unit.plan.role == Role::UnlistedFile),
             ..Self::default()
         };
         let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &unit in &units {
-            for object in &unit.objects {
-                let of_kind = by_kind.entry(&object.key.kind).or_default();
-                of_kind.push((unit, object));
+            for Located { object, .. } in &unit.contents.objects {
+                by_kind
+                    .entry(&object.key.kind)
+                    .or_default()
+                    .push((unit, object));
             }
+            unit.plan
+                .inputs
+                .generated
+                .iter()
+                .for_each(|name| scope.generators.entry(name).or_default().push(unit));
         }
-        let indexed = by_kind.into_par_iter().map(|(_, objects)| index(objects));
-        for (index, repeated) in indexed.collect::<Vec<_>>() {
+        for (index, repeated) in by_kind
+            .into_par_iter()
+            .map(|(_, objects)| index(objects))
+            .collect::<Vec<_>>()
+        {
             scope.index = scope.index.beside(index);
             scope.repeated.extend(repeated);
         }
         for unit in &units {
             for manifest in unit
+                .contents
                 .manifests
                 .iter()
-                .filter(|manifest| manifest.is_judged())
+                .filter(|manifest| manifest.is_judged() && !manifest.is_embedded)
             {
                 let key = &manifest.object.key;
                 if scope.repeated.contains_key(key) && !key.name.is_empty() {
@@ -206,32 +367,93 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-        scope.has_operator = !scope.index.related(&Relation::Operators).is_empty();
         Self { units, ..scope }
     }
 
-    fn objects(&self) -> impl Iterator<Item = &'a Arc<Object>> {
-        self.units.iter().flat_map(|unit| &unit.objects)
+    pub fn located(&self) -> impl Iterator<Item = (&'a Unit, &'a Located)> + use<'_, 'a> {
+        self.units.iter().flat_map(|&unit| {
+            unit.contents
+                .objects
+                .iter()
+                .map(move |located| (unit, located))
+        })
     }
 
-    fn sight_of(&self, other: &Scope) -> Sight {
-        let is_rendered =
-            self.units.first().is_some_and(|unit| !unit.is_loose()) || self.is_deployed;
+    fn objects(&self) -> impl Iterator<Item = &'a Arc<Object>> + use<'_, 'a> {
+        self.located().map(|(_, located)| &located.object)
+    }
+
+    /// The last definition of an object.
+    pub fn definition(&self, key: &Key) -> Option<(&'a Unit, &'a Located)> {
+        let all = self.definitions.get_or_init(|| {
+            let of_unit = |(at, unit): (usize, &&'a Unit)| {
+                unit.contents
+                    .objects
+                    .iter()
+                    .enumerate()
+                    .map(move |(index, own)| (own.object.key.clone(), (at, index)))
+            };
+            self.units.iter().enumerate().flat_map(of_unit).collect()
+        });
+        let (at, index) = *all.get(key)?;
+        let unit = *self.units.get(at)?;
+        Some((unit, unit.contents.objects.get(index)?))
+    }
+
+    /// The objects with a name like the key's, also those that a controller makes, each with what defines it.
+    pub fn similar(&self, key: &Key) -> impl Iterator<Item = (Text, &'a Unit, &'a Located)> {
+        let (promised, makers) = self.promised.get_or_init(|| {
+            let all = self.objects().flat_map(|maker| {
+                maker.promises.iter().map(|own| {
+                    (
+                        Key::new(
+                            own.kind.clone(),
+                            maker.key.namespace.clone(),
+                            own.name.clone(),
+                        ),
+                        maker.key.clone(),
+                    )
+                })
+            });
+            let makers = HashMap::<_, _>::from_iter(all);
+            (makers.keys().cloned().map(Object::bare).collect(), makers)
+        });
+        [self.index.neighbours(key), promised.neighbours(key)]
+            .concat()
+            .into_iter()
+            .filter_map(move |name| {
+                let other = Key {
+                    name,
+                    ..key.clone()
+                };
+                let (unit, located) = self
+                    .definition(&other)
+                    .or_else(|| self.definition(makers.get(&other)?))?;
+                Some((other.name, unit, located))
+            })
+    }
+
+    fn visibility_of(&self, other: &Scope) -> Visibility {
+        let is_rendered = self
+            .units
+            .first()
+            .is_some_and(|unit| !unit.plan.is_plain_file())
+            || self.is_deployed;
         if self.cluster.group == other.cluster.group {
-            Sight::Visible
-        } else if self.alternatives.contains(&other.number)
-            || self.cluster.is_other_than(&other.cluster)
+            Visibility::Visible
+        } else if self.cluster.is_other_than(&other.cluster)
             || (other.is_unlisted && is_rendered)
+            || !self.contested.is_disjoint(&other.contested)
         {
-            Sight::Hidden
+            Visibility::Hidden
         } else if self.is_deployed
             && self.cluster.name.is_some()
             && !other.is_deployed
             && other.cluster.name.is_none()
         {
-            Sight::Undeployed
+            Visibility::Undeployed
         } else {
-            Sight::Visible
+            Visibility::Visible
         }
     }
 }
@@ -241,30 +463,8 @@ fn index<'a>(objects: Vec<(&'a Unit, &'a Arc<Object>)>) -> (Index, Repeated<'a>)
     for (unit, object) in objects {
         if let Some(replaced) = index.insert(object.clone()) {
             let last = repeated.entry(&object.key).or_default();
-            *last = (last.is_some() || replaced.body != object.body).then_some(&unit.name);
+            *last = (last.is_some() || replaced.body != object.body).then_some(&unit.plan.name);
         }
     }
     (index, repeated)
-}
-
-fn find_alternatives(scopes: &mut [Scope]) {
-    let mut holders: HashMap<&Key, HashSet<usize>> = HashMap::new();
-    for scope in &*scopes {
-        // Many units may each bring the authentication that they share.
-        let own = scope.objects().filter(|object| {
-            matches!(object.body, Body::Scaled(_))
-                || matches!(object.key.kind, Kind::Deployment | Kind::StatefulSet)
-        });
-        for object in own {
-            holders.entry(&object.key).or_default().insert(scope.number);
-        }
-    }
-    for numbers in holders.into_values().filter(|numbers| numbers.len() > 1) {
-        for scope in scopes
-            .iter_mut()
-            .filter(|scope| numbers.contains(&scope.number))
-        {
-            scope.alternatives.extend(&numbers);
-        }
-    }
 }

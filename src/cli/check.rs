@@ -9,9 +9,9 @@ use crate::{
     check::{self, Check},
     cluster::Connection,
     config::{self, Config},
-    engine::{exception::expired, version::FullVersion, wording::listed, world::Doubt},
-    manifests::{Rendering, Repository, config_file},
-    report::{self, Baseline, UnitState, counted, printable, to_stderr, upgrade::Upgrade},
+    engine::{exception::expired, version::FullVersion, wording::listed},
+    report::{self, Baseline, printable, to_stderr, upgrade::Upgrade},
+    repository::{Renderer, Rendering, Repository},
 };
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub struct Args {
     /// Report only what is not in this earlier `--output json`
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Exit with 1 if a unit could not be rendered, or no KEDA object was seen
+    /// Exit with 1 if a unit or a document is wholly or partly unchecked, or no KEDA object was seen
     #[arg(long)]
     deny_unchecked: bool,
     /// Report only what an upgrade to this KEDA version brings
@@ -58,7 +58,7 @@ pub fn open(
     config: config::Options,
     is_for_fix: bool,
 ) -> anyhow::Result<(Repository, Config)> {
-    let config = config.load_or(&config_file(paths).unwrap_or_default())?;
+    let config = config.load_for(paths)?;
     let repository = Repository::open(paths, &[&config.exclude, exclude].concat(), is_for_fix)?;
     Ok((repository, config))
 }
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (repository, config) = open(&args.paths, &args.exclude, args.config, false)?;
     let check = Check {
         config: &config,
-        rendering: &args.rendering,
+        renderer: &Renderer::new(args.rendering),
         namespace: &args.namespace,
         complete: args.complete,
         upgrade_to: args.upgrade_to,
@@ -92,14 +92,24 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .transpose()?;
     let mut report = check::report(&units, checked, &config);
     report.notes.extend(expired(&config.policy.exceptions));
+    let gap = report.gap();
     baseline
         .into_iter()
         .for_each(|baseline| baseline.subtract_from(&mut report));
 
-    let with_keda = units.all.iter().filter(|unit| unit.may_hold_keda());
+    let with_keda = units
+        .all
+        .iter()
+        .filter(|unit| unit.contents.may_hold_keda());
     let files = Vec::from_iter(
         with_keda
-            .flat_map(|unit| unit.files.iter().chain(&unit.lineage))
+            .flat_map(|unit| {
+                unit.plan
+                    .inputs
+                    .files
+                    .iter()
+                    .chain(&unit.plan.destination.declared_by)
+            })
             .map(PathBuf::as_path),
     );
     let empty = listed(repository.without(&files), "or");
@@ -111,15 +121,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     // Freeing every object, on one thread, would take a tenth of the whole run.
     std::mem::forget(units);
-    let has_panicked = report
-        .diagnostics
-        .iter()
-        .any(|found| found.unchecked_for == Some(Doubt::Panicked));
-    let gap = match report.count(UnitState::Unchecked) {
-        0 if has_panicked => Some("scaleguard failed on an object".into()),
-        0 => (report.objects == 0).then(|| "no KEDA object was seen".to_owned()),
-        count => Some(format!("{} could not be rendered", counted(count, "unit"))),
-    };
     let code = match upgrade {
         Some(upgrade) => args
             .report

@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(Args { topic, config }: Args) -> anyhow::Result<ExitCode> {
-    let engine = config.load_or(config::IN_REPOSITORY.as_ref())?.engine;
+    let engine = config.load_for(&[".".into()])?.engine;
     let keda_version = engine
         .overrides
         .version

@@ -10,8 +10,8 @@ use crate::{
     config,
     engine::{catalog::OLDEST_COVERED, finding::Severity, version::Version, wording::listed},
     fix::{self, Fixed},
-    manifests::{Rendering, Repository},
     report::{Diagnostic, Report, Syntax, counted, printable, to_stderr, to_stdout},
+    repository::{Renderer, Rendering, Repository},
 };
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let (repository, config) = open(&args.paths, &args.exclude, args.config, !args.json_patch)?;
     let check = Check {
         config: &config,
-        rendering: &args.rendering,
+        renderer: &Renderer::new(args.rendering),
         namespace: "default",
         complete: false,
         upgrade_to: None,

@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let engine = args.config.load_or(config::IN_REPOSITORY.as_ref())?.engine;
+    let engine = args.config.load_for(&[".".into()])?.engine;
     let width = engine
         .rules()
         .map(|rule| rule.id.len())

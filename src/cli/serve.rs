@@ -15,6 +15,7 @@ use crate::{
     panics,
     rotator::{self, Rotator},
     server::{self, CertificateSlot, Gate, Server},
+    signals::termination,
     tasks::Tasks,
     webhook,
 };
@@ -92,7 +93,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn serve(args: Args) -> anyhow::Result<()> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "starting");
-    let terminated = termination()?;
+    let terminated = termination(false)?;
     let client = kube::Client::try_default()
         .await
         .context("cannot find a cluster")?;
@@ -135,7 +136,7 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     catalog::scalers();
 
     tokio::select! {
-        () = server.run(routes, metrics, move || cluster.is_synced() && gate.is_set(), terminated) => Ok(()),
+        () = server.run(routes, metrics, move || cluster.is_synced() && gate.is_set(), async { _ = terminated.await }) => Ok(()),
         failure = tasks.failure() => Err(failure),
     }
 }
@@ -143,29 +144,6 @@ async fn serve(args: Args) -> anyhow::Result<()> {
 fn own_namespace() -> String {
     std::fs::read_to_string(POD_NAMESPACE_FILE)
         .map_or_else(|_| "scaleguard".into(), |namespace| namespace.trim().into())
-}
-
-/// Completes on SIGTERM or SIGINT, even one that arrives before it is awaited.
-#[cfg(unix)]
-fn termination() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn termination() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }
 
 fn start_logging(format: LogFormat, level: tracing::Level) {

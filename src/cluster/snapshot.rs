@@ -1,7 +1,6 @@
 //! The cluster for a command: listed once, read-only, as the command's user.
 
 use std::{
-    collections::BTreeSet,
     io::{IsTerminal, Write},
     path::PathBuf,
     sync::Arc,
@@ -19,10 +18,9 @@ use super::{
 };
 use crate::engine::{
     Engine,
-    index::Index,
     model::{Key, Kind, Object, Text},
     wording::quoted,
-    world::{Doubt, Lookup, Overlay, World},
+    world::{Doubt, Lookup, World},
 };
 
 const BUDGET: Budget = Budget {
@@ -43,7 +41,7 @@ const EVERYWHERE: [Kind; 5] = [
 ];
 
 /// Which cluster to read, as kubectl is told.
-#[derive(clap::Args)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, clap::Args)]
 pub struct Connection {
     /// The kubeconfig context to use
     #[arg(long, value_name = "NAME")]
@@ -54,25 +52,12 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Runs `judge` on each of the objects from files, with `top` laid over the cluster.
-    pub fn map_over<T>(
-        &self,
-        top: &Index,
-        objects: &[Arc<Object>],
-        engine: &Engine,
-        judge: impl Fn(&Object, &dyn World) -> T,
-    ) -> anyhow::Result<Vec<T>> {
-        let namespaces = objects.iter().map(|object| &object.key.namespace);
-        let namespaces = BTreeSet::from_iter(namespaces.filter(|name| !name.is_empty()).cloned());
-        let mut namespaces = Vec::from_iter(namespaces);
-        if namespaces.is_empty() {
-            namespaces.push(engine.overrides.keda_namespace());
+    /// The same, with this context unless one was given.
+    pub fn or_context(&self, context: Option<&str>) -> Self {
+        Self {
+            context: self.context.as_deref().or(context).map(String::from),
+            ..self.clone()
         }
-        self.run(async |client| {
-            let snapshot = Snapshot::take(client, namespaces, engine).await?;
-            let judge = |object: &Object, base: &dyn World| judge(object, &Overlay { top, base });
-            Ok(snapshot.map(objects, judge).await)
-        })
     }
 
     /// Connects, and does a command's work.
@@ -164,11 +149,7 @@ impl Snapshot {
         view.settle(|view: &View| judge(view)).await
     }
 
-    pub async fn map<T>(
-        &self,
-        objects: &[Arc<Object>],
-        judge: impl Fn(&Object, &dyn World) -> T,
-    ) -> Vec<T> {
+    pub async fn map<O, T>(&self, objects: &[O], judge: impl Fn(&O, &dyn World) -> T) -> Vec<T> {
         let judgements = objects.iter().enumerate().map(async |(done, object)| {
             if done % 50 == 0 {
                 progress(format_args!("judged {done} of {} objects", objects.len()));

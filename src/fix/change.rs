@@ -15,8 +15,8 @@ use crate::{
         finding::{Edit, Finding},
         model::{FieldPath, Segment},
     },
-    manifests::{Origin, Place, Purpose, Repository, Unit, Units, Written},
     report::{Location, printable},
+    repository::{Origin, Place, Purpose, Repository, Tool, Unit, Units, Written},
     yaml::{
         Span,
         splice::{self, Splice},
@@ -38,8 +38,10 @@ pub struct Change {
 pub fn all(units: &Units, checked: &[Checked]) -> Vec<Change> {
     let repository = units.repository;
     let mut users: HashMap<&Path, Vec<&Unit>> = HashMap::new();
-    for unit in units.all.iter().filter(|unit| !unit.is_loose()) {
-        unit.files
+    for unit in units.all.iter().filter(|unit| !unit.plan.is_plain_file()) {
+        unit.plan
+            .inputs
+            .files
             .iter()
             .for_each(|file| users.entry(file).or_default().push(unit));
     }
@@ -57,13 +59,16 @@ pub fn all(units: &Units, checked: &[Checked]) -> Vec<Change> {
             .iter()
             .filter(|(finding, _)| !finding.edits.is_empty())
         {
-            let is_new = object.unit.is_loose()
+            let is_new = object.unit.plan.is_plain_file()
                 || seen.insert((&place.file.name, place.span, finding.rule.id));
-            if !is_new || !repository.is_asked(Repository::path_of(&place.file)) {
+            if !is_new || !repository.is_selected(Repository::path_of(&place.file)) {
                 continue;
             }
             let fixes = match base_of(object).and_then(|base| siblings.get(&base)) {
-                _ if !object.unit.is_rendered() => in_place(&object.manifest.origin, finding),
+                _ if !object.unit.is_rendered && matches!(object.unit.plan.tool, Tool::Helm(_)) => {
+                    Vec::new()
+                }
+                _ if !object.unit.is_rendered => in_place(&object.manifest.origin, finding),
                 Some(siblings) => in_base_and_patches(object, siblings, finding),
                 None => in_values(place, finding),
             };
@@ -73,24 +78,28 @@ pub fn all(units: &Units, checked: &[Checked]) -> Vec<Change> {
                 .filter_map(|file| users.get(Repository::path_of(file)))
                 .flatten();
             let is_shaped = |unit: &Unit| {
-                unit.layers.has_replacements
-                    || unit.layers.list.iter().any(|layer| {
-                        matches!(layer.purpose, Purpose::Patch(_) | Purpose::Values { .. })
+                let inputs = &unit.plan.inputs;
+                inputs.has_replacements
+                    || inputs.list.iter().any(|input| {
+                        matches!(
+                            input.purpose,
+                            Purpose::Patch(_) | Purpose::Values | Purpose::SecretValues
+                        )
                     })
             };
             let unproven = users
                 .clone()
-                .find(|unit| unit.unrendered().is_some() && is_shaped(unit));
+                .find(|unit| unit.failure().is_some() && is_shaped(unit));
             let outside = files
                 .iter()
-                .find(|file| !repository.is_asked(Repository::path_of(file)));
+                .find(|file| !repository.is_selected(Repository::path_of(file)));
             let obstacle = match (unproven, outside) {
                 _ if fixes.is_empty() => {
                     Some("it comes from a template, which only a person can edit".into())
                 }
                 (Some(unit), _) => Some(format!(
                     "{} uses the file and was not rendered, so nothing shows that it would still render",
-                    printable(&unit.name)
+                    printable(&unit.plan.name)
                 )),
                 (_, Some(file)) => Some(format!(
                     "{} has to change with it, and is not among the given paths",
@@ -98,8 +107,7 @@ pub fn all(units: &Units, checked: &[Checked]) -> Vec<Change> {
                 )),
                 _ => None,
             };
-            let needs_proof =
-                object.unit.is_rendered() || users.clone().any(|unit| unit.is_rendered());
+            let needs_proof = object.unit.is_rendered || users.clone().any(|unit| unit.is_rendered);
             let location = Location::new(&place.file, place.span.start(), None);
             changes.push(Change {
                 location,
@@ -114,8 +122,10 @@ pub fn all(units: &Units, checked: &[Checked]) -> Vec<Change> {
 }
 
 fn base_of<'a>(object: &Checked<'a>) -> Option<(&'a str, Span)> {
-    let layers = object.unit.is_rendered().then_some(&object.unit.layers)?;
-    let (_, base) = layers.base(&object.manifest.origin.node)?;
+    let (_, base) = object
+        .unit
+        .is_rendered
+        .then(|| object.unit.plan.inputs.base(&object.manifest.origin))??;
     Some((&base.file.name, base.node.span))
 }
 
@@ -150,8 +160,9 @@ fn in_base_and_patches(
     let written = |object: &Checked, path| {
         object
             .unit
-            .layers
-            .written(&object.manifest.origin.node, path)
+            .plan
+            .inputs
+            .written(&object.manifest.origin, path)
     };
     let Some(taken) = taken else {
         // A value gets its quotes where it was written last.

@@ -6,9 +6,9 @@ use similar::{Algorithm, DiffTag, udiff::UnifiedHunkHeader};
 
 use crate::{
     engine::model::Kind,
-    manifests::{Identity, identify, objects},
     redact::{Mask, hide_lines},
     report::printable,
+    repository::{Identity, identify, objects},
     yaml::{self, Span},
 };
 

@@ -8,7 +8,7 @@ use crate::{
         finding::Edit,
         model::{FieldPath, Segment},
     },
-    manifests::At,
+    repository::At,
     yaml::{
         self, Entry, Node, Span,
         splice::{self, Editor, Splice},

@@ -18,8 +18,8 @@ use proof::Outputs;
 use crate::{
     check::{self, Check, Checked},
     engine::{model::Key, rules::manifest},
-    manifests::Repository,
     report::{Location, Report},
+    repository::Repository,
     yaml::TextFile,
 };
 
@@ -63,7 +63,7 @@ pub fn fix(original: &Repository, check: Check) -> anyhow::Result<Fixed> {
                 .files
                 .iter()
                 .chain(unwalked)
-                .filter(|path| original.is_asked(path));
+                .filter(|path| original.is_selected(path));
             let files = asked.filter_map(|path| {
                 Some((
                     original.read(path).ok()?,

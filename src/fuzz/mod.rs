@@ -26,7 +26,7 @@ use crate::{
         world::Files,
     },
     fix,
-    manifests::Repository,
+    repository::Repository,
     yaml::{self, Node, Span, TextFile},
 };
 

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::Serialize;
 
 use super::{Report, counted, printable, severity_name};
-use crate::engine::{finding::Severity, wording::listed};
+use crate::engine::{finding::Severity, wording::listed, world::Doubt};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,7 +13,7 @@ pub struct UnitSummary {
     pub name: Arc<str>,
     pub cluster: Option<Arc<str>>,
     pub state: UnitState,
-    /// Why it is unchecked.
+    /// Why it is unchecked, or partly so.
     pub reason: Option<String>,
     pub objects: usize,
     pub keda_version: Option<String>,
@@ -24,26 +24,40 @@ pub struct UnitSummary {
 pub enum UnitState {
     Checked,
     Unchecked,
-    /// It holds no KEDA object, and nothing that one needs.
+    /// It was not rendered, and has no KEDA object that could have been judged.
     Skipped,
-}
-
-impl UnitSummary {
-    pub fn skipped(name: &str) -> Self {
-        Self {
-            name: name.into(),
-            cluster: None,
-            state: UnitState::Skipped,
-            reason: None,
-            objects: 0,
-            keda_version: None,
-        }
-    }
 }
 
 impl Report {
     pub fn count(&self, state: UnitState) -> usize {
         self.units.iter().filter(|unit| unit.state == state).count()
+    }
+
+    pub fn partly_unchecked(&self) -> usize {
+        self.units
+            .iter()
+            .filter(|unit| unit.state == UnitState::Checked && unit.reason.is_some())
+            .count()
+    }
+
+    /// The first reason for which the run is not known to have judged every KEDA object.
+    pub fn gap(&self) -> Option<String> {
+        let has_panicked = self
+            .diagnostics
+            .iter()
+            .any(|found| found.unchecked_for == Some(Doubt::Panicked));
+        Some(
+            match (self.count(UnitState::Unchecked), self.partly_unchecked()) {
+                (count @ 1.., _) => format!("{} could not be rendered", counted(count, "unit")),
+                (_, count @ 1..) => {
+                    format!("{} could be checked only in part", counted(count, "unit"))
+                }
+                _ if self.unread > 0 => "a document or a folder could not be read".into(),
+                _ if has_panicked => "scaleguard failed on an object".into(),
+                _ if self.objects == 0 => "no KEDA object was seen".into(),
+                _ => return None,
+            },
+        )
     }
 }
 
@@ -102,10 +116,13 @@ impl fmt::Display for Report {
         if let units @ 1.. = self.count(UnitState::Unchecked) {
             write!(f, " Could not render {}.", counted(units, "unit"))?;
         }
+        if let units @ 1.. = self.partly_unchecked() {
+            write!(f, " Checked {} only in part.", counted(units, "unit"))?;
+        }
         if let units @ 1.. = self.count(UnitState::Skipped) {
             write!(
                 f,
-                " Skipped {} that KEDA has no part in.",
+                " Skipped {} without KEDA objects.",
                 counted(units, "unit")
             )?;
         }

@@ -30,6 +30,7 @@ struct Finding<'a> {
     units: &'a [Arc<str>],
     cluster: Option<&'a str>,
     clusters: &'a BTreeSet<Arc<str>>,
+    owner: Option<&'a str>,
     fingerprint: &'a str,
 }
 
@@ -44,6 +45,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         "objects": report.objects,
         "files": report.files,
         "uncheckedUnits": report.count(UnitState::Unchecked),
+        "partlyUncheckedUnits": report.partly_unchecked(),
         "baselined": report.baselined,
         "silenced": report.silenced,
         "passedOver": report.passed_over,
@@ -76,6 +78,7 @@ fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
         units: &diagnostic.units,
         cluster: diagnostic.clusters.first().map(|name| &**name),
         clusters: &diagnostic.clusters,
+        owner: diagnostic.owner.as_deref(),
         fingerprint: &diagnostic.fingerprint,
         kind: object.map_or("", |key| key.kind.name()),
         namespace: object.map_or("", |key| &key.namespace),

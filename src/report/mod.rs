@@ -33,7 +33,7 @@ pub use self::{
 use crate::{
     engine::{
         finding::{Finding, Severity},
-        model::Key,
+        model::{Key, Text},
         rules::{Impact, Rule},
         version::Version,
         wording::listed,
@@ -59,6 +59,8 @@ pub struct Report {
     pub templates: BTreeSet<Arc<str>>,
     /// All but the plain files that nothing deploys.
     pub units: Vec<UnitSummary>,
+    /// How many documents and folders could not be read, and may have a part in a KEDA object.
+    pub unread: usize,
     /// How many findings were left out, since the baseline has them.
     pub baselined: usize,
     /// The same for annotations and exceptions.
@@ -86,7 +88,9 @@ pub struct Diagnostic {
     pub units: Vec<Arc<str>>,
     /// Those of their clusters that have a name.
     pub clusters: BTreeSet<Arc<str>>,
-    /// Whether those are more than the file that it is in.
+    /// By `ownerLabel`.
+    pub owner: Option<Text>,
+    /// Whether its units are more than the file that it is in.
     pub is_in_unit: bool,
     /// What tells it from others of its rule, file and field.
     pub identity: String,
@@ -144,6 +148,7 @@ impl Diagnostic {
             is_unconfirmed: finding.doubtful && finding.depends_on.is_some(),
             unchecked_for: finding.unchecked_for,
             is_in_unit: false,
+            owner: None,
             object,
             path: finding.path.to_string(),
             message: finding.message,
@@ -166,27 +171,31 @@ impl Diagnostic {
 
     /// Everything but the rule and the file, for formats that have one field for text.
     fn prose(&self) -> String {
-        let field = self
-            .field()
-            .map(|field| format!("\nin: {field}"))
-            .unwrap_or_default();
-        let units = self
-            .unit_names()
-            .map(|names| format!("\nunit: {names}"))
-            .unwrap_or_default();
-        format!("{}{field}{units}\nhelp: {}", self.message, self.help)
+        let context = String::from_iter(
+            self.context()
+                .map(|(label, text)| format!("\n{label}: {text}")),
+        );
+        format!("{}{context}\nhelp: {}", self.message, self.help)
     }
 
-    fn unit_names(&self) -> Option<String> {
-        let units = listed(self.units.iter().map(|name| printable(name)), "and");
+    /// Where it is and whose, each with a label.
+    fn context(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let units = listed(
+            self.units
+                .iter()
+                .filter(|_| self.is_in_unit)
+                .map(|name| printable(name)),
+            "and",
+        );
         let clusters = listed(self.clusters.iter().map(|name| printable(name)), "and");
-        self.is_in_unit.then(|| {
-            if clusters.is_empty() {
-                units
-            } else {
-                format!("{units}, in {clusters}")
-            }
-        })
+        let owner = printable(self.owner.as_deref().unwrap_or_default()).into_owned();
+        let all = [
+            ("in", self.field().unwrap_or_default()),
+            ("unit", units),
+            ("cluster", clusters),
+            ("owner", owner),
+        ];
+        all.into_iter().filter(|(_, text)| !text.is_empty())
     }
 }
 

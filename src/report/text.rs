@@ -83,20 +83,16 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
             ),
         };
     }
-    let field = diagnostic
-        .field()
-        .map(|field| Level::NOTE.with_name("in").message(field));
     let fixable = if diagnostic.is_fixable {
         " (`scaleguard fix` does this)"
     } else {
         ""
     };
     group
-        .elements(field)
         .elements(
             diagnostic
-                .unit_names()
-                .map(|names| Level::NOTE.with_name("unit").message(names)),
+                .context()
+                .map(|(label, text)| Level::NOTE.with_name(label).message(text)),
         )
         .element(Level::HELP.message(format!("{}{fixable}", printable(&diagnostic.help))))
 }

@@ -112,6 +112,18 @@ impl Node {
         self.entry(key).map(|entry| &entry.value)
     }
 
+    /// With the entries that are null, which in Helm's values and in patches remove something.
+    pub fn to_value_with_nulls(&self) -> Value {
+        match &self.content {
+            Content::Map(entries) => entries
+                .iter()
+                .map(|entry| (entry.key.as_str(), entry.value.to_value_with_nulls()))
+                .collect(),
+            Content::List(items) => items.iter().map(Self::to_value_with_nulls).collect(),
+            _ => self.to_value(),
+        }
+    }
+
     /// What the API server would store: it drops map entries that are null.
     pub fn to_value(&self) -> Value {
         match &self.content {

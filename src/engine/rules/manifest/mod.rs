@@ -2,9 +2,12 @@
 
 mod document;
 mod field;
+mod repository;
 
 pub use document::{DUPLICATE_KEY, DUPLICATE_OBJECT, REMOVED_API, SYNTAX};
 pub use field::{INVALID_VALUE, MISSING_FIELD, UNKNOWN_FIELD, WRONG_TYPE};
+
+pub use repository::{NOT_DEPLOYED, RENDER_FAILED, UNSUBSTITUTED_VARIABLE};
 
 use super::Rule;
 
@@ -17,4 +20,7 @@ pub static RULES: &[&Rule] = &[
     &WRONG_TYPE,
     &MISSING_FIELD,
     &INVALID_VALUE,
+    &RENDER_FAILED,
+    &NOT_DEPLOYED,
+    &UNSUBSTITUTED_VARIABLE,
 ];
