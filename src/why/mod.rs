@@ -3,27 +3,22 @@
 //! [`find`] and [`gather`] read the cluster into a [`state::State`]. From there on nothing does I/O:
 //! [`diagnose`] asks each of the [`links`] in the chain from trigger to pod.
 
+mod cause;
 mod diagnosis;
 mod failure;
 mod find;
 mod gather;
-mod links;
-
 mod inspector;
+mod links;
 mod readings;
-
 mod state;
 #[cfg(test)]
 mod tests;
 mod text;
-
 mod wording;
 
+pub use self::{cause::Hold, diagnosis::Diagnosis, find::Subject};
 use self::{diagnosis::diagnose, find::Found, inspector::Inspector};
-pub use self::{
-    diagnosis::{Diagnosis, Hold},
-    find::Subject,
-};
 use crate::{cluster::Snapshot, config::Config};
 
 pub async fn explain(

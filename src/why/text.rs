@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use jiff::Zoned;
 
 use super::{
-    diagnosis::{Cause, Diagnosis, Hold, Replicas},
+    cause::{Cause, Hold},
+    diagnosis::{Diagnosis, Replicas},
     readings::{Reading, Window},
     wording::{number, replicas},
 };

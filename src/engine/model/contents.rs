@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use zeroize::Zeroizing;
 
-use super::{Body, Entries, Kind, Mark, Marks, Text, parse::Metadata, values::Scalar};
+use super::{Body, Entries, Kind, Mark, Marks, Text, metadata::Metadata, values::Scalar};
 use crate::engine::catalog::Digest;
 
 /// Past this many, any key may come.

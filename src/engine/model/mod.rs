@@ -5,15 +5,17 @@
 
 mod authentication;
 mod contents;
-mod copies;
 mod external_secret;
 mod job;
 mod key;
 mod makers;
 mod marks;
+mod metadata;
 mod operator;
 mod parse;
 mod path;
+mod place;
+mod pod;
 mod promise;
 mod reader;
 mod relation;
@@ -34,10 +36,12 @@ pub use job::{Job, is_dns_label};
 pub use key::{Key, Kind};
 pub use makers::{Maker, Makers};
 pub use marks::{Mark, Marks};
+pub use metadata::fingerprint;
 pub use operator::{Audience, Operator, Setting, Tokens};
-pub use parse::fingerprint;
 pub use path::{FieldPath, Segment};
-pub use promise::{Place, Progress, Promise};
+pub use place::Place;
+pub use pod::{Container, EnvSource, EnvValue, PodTemplate, Resources};
+pub use promise::{Progress, Promise};
 pub use reader::Reader;
 pub use relation::Relation;
 pub use scaled::{AuthenticationKind, Scaled, ScalingRules, TargetRef, Trigger};
@@ -46,9 +50,7 @@ pub use streamed::Streamed;
 pub use surroundings::{ApiService, Definition, Hpa};
 pub use values::Entries;
 pub use vault::{PodIdentity, VaultLogin};
-pub use workload::{
-    Container, EnvSource, EnvValue, PodTemplate, ReplicasOwner, Resources, Workload,
-};
+pub use workload::{ReplicasOwner, Workload};
 
 /// A string that is stored inline when short, and is cheap to clone when long.
 pub type Text = smol_str::SmolStr;

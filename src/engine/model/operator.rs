@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{Mark, Marks, Selector, Text, parse::Metadata, workload::ContainerSpec};
+use super::{Mark, Marks, Selector, Text, metadata::Metadata, pod::ContainerSpec};
 use crate::engine::version::FullVersion;
 
 /// The chart refuses a longer list of audiences.
@@ -108,10 +108,8 @@ impl Operator {
             .into_iter()
             .flatten()
             .find_map(|text| text.parse().ok());
-        let selector = |name| container.setting(name).selector().unwrap_or_default();
-        let filter = container
-            .setting("KEDA_OUTBOUND_FILTER")
-            .yaml::<OutboundFilter>();
+        let selector = |name| Setting::of(container, name).selector().unwrap_or_default();
+        let filter = Setting::of(container, "KEDA_OUTBOUND_FILTER").yaml::<OutboundFilter>();
         let vault = filter
             .map(|filter| filter.hashi_corp_vault)
             .filter(|vault| vault.mode == "enforce");
@@ -120,14 +118,15 @@ impl Operator {
             is_upstream_build: tag
                 .zip(version)
                 .is_some_and(|(tag, version)| tag.trim_start_matches('v') == version.to_string()),
-            watch_namespaces: container.setting("WATCH_NAMESPACE"),
+            watch_namespaces: Setting::of(container, "WATCH_NAMESPACE"),
             watch_labels: selector("WATCH_LABEL_SELECTOR"),
             watch_authentication_labels: selector("WATCH_LABEL_SELECTOR_FOR_TRIGGERAUTH"),
-            restrict_secret_access: container.setting("KEDA_RESTRICT_SECRET_ACCESS"),
-            cluster_object_namespace: container.setting("KEDA_CLUSTER_OBJECT_NAMESPACE"),
+            restrict_secret_access: Setting::of(container, "KEDA_RESTRICT_SECRET_ACCESS"),
+            cluster_object_namespace: Setting::of(container, "KEDA_CLUSTER_OBJECT_NAMESPACE"),
             wants_azure_identity: pod_labels.get(Mark::AzureIdentity) == Some("true")
                 || container.has_azure_identity(),
-            may_have_vault_token: container.setting("VAULT_TOKEN") != Setting::Is(Text::default()),
+            may_have_vault_token: Setting::of(container, "VAULT_TOKEN")
+                != Setting::Is(Text::default()),
             tokens: tokens(container),
             vault_addresses: vault.map(|vault| vault.allowed_endpoints),
         })
@@ -142,8 +141,7 @@ fn tokens(container: &ContainerSpec) -> Option<Tokens> {
         .rfind(|pair| pair[0] == "--service-account-token-mode");
     match mode.map_or("", |pair| pair[1]) {
         "legacy" => Some(Tokens::Legacy),
-        "" | "enforce-audience" => container
-            .setting("KEDA_SERVICE_ACCOUNT_TOKEN_AUDIENCES")
+        "" | "enforce-audience" => Setting::of(container, "KEDA_SERVICE_ACCOUNT_TOKEN_AUDIENCES")
             .yaml()
             .map(Tokens::For),
         _ => None,
@@ -151,6 +149,10 @@ fn tokens(container: &ContainerSpec) -> Option<Tokens> {
 }
 
 impl Setting {
+    fn of(container: &ContainerSpec, name: &str) -> Self {
+        container.variable(name).map_or(Self::Unknown, Self::Is)
+    }
+
     fn text(&self) -> Option<&str> {
         match self {
             // The chart has written an empty value as two quotes.

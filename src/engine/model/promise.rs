@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Contents, Kind, Marks, Selector, Text, copies, external_secret};
+use super::{Contents, Kind, Marks, Place, Text, external_secret};
 
 /// Bounds the work on one object.
 const MOST_PROMISES: usize = 256;
@@ -44,24 +44,6 @@ impl Promise {
             progress: Progress::Synced,
             ..Self::copy(&Kind::Secret, name.trim_matches(['-', '.']), Place::Beside)
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Place {
-    /// The maker's own namespace.
-    Beside,
-    Namespace(Text),
-    /// Each namespace with these labels.
-    Selected(Box<Selector>),
-    /// Each namespace whose name matches every one of these comma-separated lists of patterns.
-    Matching(Box<[Text]>),
-}
-
-impl Place {
-    /// Whether it may stand for many namespaces.
-    pub fn is_pattern(&self) -> bool {
-        matches!(self, Self::Selected(_) | Self::Matching(_))
     }
 }
 
@@ -191,7 +173,7 @@ impl Product {
         places.extend(
             annotations
                 .flat_map(Marks::deserialize)
-                .flat_map(|marks| copies::places(&marks)),
+                .flat_map(|marks| Place::of_copies(&marks)),
         );
         places
     }

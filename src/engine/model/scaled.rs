@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{
-    Entries, Job, Key, Kind, Text,
+    Entries, FieldPath, Job, Key, Kind, Text,
     values::{Scalar, texts},
 };
 
@@ -128,6 +128,10 @@ pub struct Trigger {
 }
 
 impl Trigger {
+    pub fn path(index: usize) -> FieldPath {
+        FieldPath::of("spec.triggers").index(index)
+    }
+
     /// cpu and memory are read by the HPA itself, not through KEDA.
     pub fn is_resource(&self) -> bool {
         matches!(self.scaler.as_str(), "cpu" | "memory")

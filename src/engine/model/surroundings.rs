@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Body, Kind, Mark, Resources, TargetRef, Text, parse::Metadata, workload::Quantities};
+use super::{Body, Kind, Mark, Resources, TargetRef, Text, metadata::Metadata, pod::Quantities};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hpa {

@@ -2,10 +2,12 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use super::{Purpose, Supplied, Supply, env::Pods, sources::Resolver, trigger};
+use super::{Purpose, Supplied, Supply, env::Pods, sources::Resolver};
 use crate::engine::{
     finding::{Field, Finding},
-    model::{Authentication, Binding, Entries, FieldPath, Key, Kind, Mark, Object, Origin, Text},
+    model::{
+        Authentication, Binding, Entries, FieldPath, Key, Kind, Mark, Object, Origin, Text, Trigger,
+    },
     rule::Rule,
     world::{Doubt, Lookup, World},
 };
@@ -99,7 +101,7 @@ impl UsedAuthentication {
 
 fn reported_at(trigger: Option<usize>, field: impl FnOnce() -> FieldPath) -> FieldPath {
     trigger.map_or_else(field, |index| {
-        trigger::path(index).fields("authenticationRef")
+        Trigger::path(index).fields("authenticationRef")
     })
 }
 

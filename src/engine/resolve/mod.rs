@@ -4,6 +4,7 @@ mod authentication;
 mod env;
 mod promises;
 mod sources;
+mod supply;
 mod trigger;
 
 use std::{
@@ -15,14 +16,15 @@ use std::{
 
 pub use authentication::UsedAuthentication;
 pub use sources::{Purpose, Unresolved};
-pub use trigger::{Gap, Supplied, Supply, Trigger, Unset};
+pub use supply::{Gap, Supplied, Supply, Unset};
+pub use trigger::Trigger;
 
 use self::{env::Pods, promises::Stalled, sources::Resolver};
 use super::{
     catalog::Source,
     installation::Installation,
     limits,
-    model::{EnvValue, FieldPath, Key, Kind, Object, PodTemplate, Scaled, Text},
+    model::{self, EnvValue, FieldPath, Key, Kind, Object, PodTemplate, Scaled, Text},
     unknowns::Recorder,
     version::Version,
     world::{Lookup, World},
@@ -125,7 +127,7 @@ impl<'a> Resolved<'a> {
             let mut positions = HashMap::new();
             let in_time = scaled.triggers.iter().take_while(|_| !world.is_overdue());
             for (index, spec) in in_time.enumerate() {
-                let path = || trigger::path(index).fields("authenticationRef.name");
+                let path = || model::Trigger::path(index).fields("authenticationRef.name");
                 let found = spec
                     .authentication(&object.key.namespace)
                     .and_then(|key| resolver.require(&key, Purpose::Authentication, path));

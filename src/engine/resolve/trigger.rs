@@ -1,8 +1,8 @@
 //! A trigger with all that its scaler would be handed, and the catalog's verdict on that.
 
-use super::{UsedAuthentication, env::Pods, sources::Resolver};
+use super::{Gap, Supplied, Supply, Unset, UsedAuthentication, env::Pods, sources::Resolver};
 use crate::engine::{
-    catalog::{self, Digest, Fault, Inputs, Parameter, Place, Read, Reason, Scaler, Source, Value},
+    catalog::{self, Fault, Inputs, Parameter, Place, Read, Reason, Scaler, Source, Value},
     installation::Installation,
     limits,
     model::{self, Entries, FieldPath, Key, Scaled, Text},
@@ -10,66 +10,6 @@ use crate::engine::{
     version::Version,
     world::Doubt,
 };
-
-pub(super) fn path(index: usize) -> FieldPath {
-    FieldPath::of("spec.triggers").index(index)
-}
-
-/// A parameter that reaches the scaler from outside the trigger.
-pub struct Supply {
-    pub name: Text,
-    pub value: Supplied,
-    /// Its position among its authentication's bindings, if it is one of them.
-    pub binding: Option<usize>,
-}
-
-pub enum Supplied {
-    /// Not blank. `holder` is the other object that it is written in.
-    Value {
-        digest: Digest,
-        holder: Option<Key>,
-    },
-    /// There, but not for rules to read.
-    Opaque,
-    Unknown,
-    Gap(Box<Gap>),
-}
-
-/// Why KEDA reads an empty value where one was meant to be.
-pub enum Gap {
-    /// A key of a Secret or ConfigMap is missing, or else blank.
-    Key { holder: Key, key: Text, blank: bool },
-    Variable {
-        variable: Text,
-        container: Text,
-        why: Unset,
-    },
-}
-
-#[derive(PartialEq)]
-pub enum Unset {
-    Undefined,
-    Blank,
-    Downward,
-    PrefixIgnored,
-    /// An optional source that might have defined it.
-    SourceAbsent(Key),
-    /// A source that is not optional, without which KEDA builds none of the container's env.
-    SourceMissing(Key),
-    /// A Secret that might define it, which KEDA may not read.
-    Hidden(Key),
-    NoSuchContainer,
-    NoContainers,
-}
-
-impl Supply {
-    pub fn gap(&self) -> Option<&Gap> {
-        match &self.value {
-            Supplied::Gap(gap) => Some(gap),
-            _ => None,
-        }
-    }
-}
 
 /// A key of metadata, or a parameter of the authentication, that a scaler does not read.
 pub struct IgnoredKey {
@@ -221,7 +161,7 @@ impl Resolver<'_> {
 
 impl Trigger<'_> {
     pub fn path(&self) -> FieldPath {
-        path(self.index)
+        model::Trigger::path(self.index)
     }
 
     pub fn metadata_path(&self, key: impl Into<Text>) -> FieldPath {

@@ -9,7 +9,7 @@ use crate::{
         wording::quoted,
     },
     why::{
-        diagnosis::{Cause, Hold},
+        cause::{Cause, Hold},
         readings::Reading,
         state::State,
         wording::{number, replicas, span},

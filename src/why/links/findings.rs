@@ -8,7 +8,7 @@ use crate::{
         rules::{KNOWN_BUG, TARGET_NOT_FOUND, UNCHECKED},
     },
     why::{
-        diagnosis::{Cause, Hold},
+        cause::{Cause, Hold},
         state::State,
         wording::condition,
     },

@@ -6,7 +6,7 @@ use super::{pause, wanted};
 use crate::{
     engine::{model::Mark, wording::listed, world::Lookup},
     why::{
-        diagnosis::{Cause, Hold},
+        cause::{Cause, Hold},
         readings::{self, Reading, metrics},
         state::{Condition, State},
         wording::{self, excerpt, number, replicas},

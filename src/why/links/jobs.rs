@@ -4,7 +4,7 @@ use super::{pause, pods};
 use crate::{
     engine::model::{Key, Kind},
     why::{
-        diagnosis::{Cause, Hold},
+        cause::{Cause, Hold},
         failure::is_aftermath,
         state::{Jobs, State},
         wording::excerpt,

@@ -16,7 +16,7 @@ mod triggers;
 
 pub use self::{findings::is_unchecked, triggers::is_reported_failing};
 use super::{
-    diagnosis::{Cause, Hold},
+    cause::{Cause, Hold},
     readings::Reading,
     state::State,
 };

@@ -2,7 +2,7 @@
 
 use super::{findings::OPERATOR_MISSING, pods};
 use crate::why::{
-    diagnosis::{Cause, Hold},
+    cause::{Cause, Hold},
     readings::Reading,
     state::{State, Workload},
     wording::{self, kubectl, span},

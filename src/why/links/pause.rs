@@ -3,7 +3,7 @@
 use crate::{
     engine::{model::Mark, version::Version, wording::quoted},
     why::{
-        diagnosis::{Cause, Hold},
+        cause::{Cause, Hold},
         state::State,
         wording::{kubectl, replicas},
     },

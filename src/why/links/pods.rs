@@ -11,7 +11,7 @@ use crate::{
         wording::quoted,
     },
     why::{
-        diagnosis::{Cause, Hold},
+        cause::{Cause, Hold},
         state::State,
         wording::{excerpt, kubectl, span},
     },

@@ -1,7 +1,7 @@
 //! Whether the controllers that make the Secrets have done so.
 
 use crate::why::{
-    diagnosis::{Cause, Hold},
+    cause::{Cause, Hold},
     state::{Maker, State},
     wording::{condition, kubectl},
 };

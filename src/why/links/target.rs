@@ -2,7 +2,7 @@
 
 use super::pods;
 use crate::why::{
-    diagnosis::{Cause, Hold},
+    cause::{Cause, Hold},
     state::{State, Workload},
     wording::{condition, kubectl},
 };

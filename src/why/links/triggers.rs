@@ -6,7 +6,7 @@ use super::findings;
 use crate::{
     engine::wording::quoted,
     why::{
-        diagnosis::{Cause, Hold},
+        cause::{Cause, Hold},
         failure::{is_aftermath, is_from_operator, translate},
         readings::Reading,
         state::{Condition, Event, Scaled, State, trigger_of},

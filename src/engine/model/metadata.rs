@@ -1,0 +1,94 @@
+//! The parts of an object's `metadata` that are read.
+
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+    num::NonZeroU32,
+};
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{
+    Entries, Mark, Marks, Text,
+    values::{Scalar, texts},
+};
+
+/// A hash that is the same in every process of one build.
+pub fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Metadata {
+    pub name: Text,
+    pub generate_name: Text,
+    pub namespace: Text,
+    pub resource_version: Scalar,
+    pub deletion_timestamp: Option<IgnoredAny>,
+    #[serde(deserialize_with = "texts")]
+    pub labels: Entries<Text>,
+    pub annotations: Marks,
+    pub owner_references: Vec<Owner>,
+    pub managed_fields: Vec<ManagedFields>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ManagedFields {
+    pub manager: Text,
+    pub operation: Text,
+    pub fields_v1: Option<ManagedObject>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ManagedObject {
+    #[serde(rename = "f:spec")]
+    pub spec: ManagedSpec,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct ManagedSpec {
+    #[serde(rename = "f:replicas")]
+    pub replicas: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Owner {
+    pub kind: Text,
+    pub name: Text,
+    pub controller: Option<bool>,
+}
+
+impl Metadata {
+    pub fn label(&self, mark: Mark) -> Option<&str> {
+        self.labels.get(mark.name()).map(Text::as_str)
+    }
+
+    pub fn controller(&self) -> Option<&Owner> {
+        self.owner_references
+            .iter()
+            .find(|owner| owner.controller == Some(true))
+    }
+
+    pub fn deployer(&self) -> Option<NonZeroU32> {
+        let tracked = self
+            .annotations
+            .get(Mark::ArgoCd)
+            .and_then(|id| id.split(':').next());
+        let application = tracked.or(self
+            .labels
+            .get("argocd.argoproj.io/instance")
+            .map(Text::as_str));
+        let names = [
+            self.annotations.get(Mark::HelmRelease),
+            self.label(Mark::Flux),
+            application,
+        ];
+        names
+            .iter()
+            .any(Option::is_some)
+            .then(|| NonZeroU32::new(fingerprint(names) as u32))?
+    }
+}

@@ -1,0 +1,55 @@
+//! The namespaces in which a controller makes a Secret or ConfigMap.
+
+use super::{Mark, Marks, Selector, Text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    /// The maker's own namespace.
+    Beside,
+    Namespace(Text),
+    /// Each namespace with these labels.
+    Selected(Box<Selector>),
+    /// Each namespace whose name matches every one of these comma-separated lists of patterns.
+    Matching(Box<[Text]>),
+}
+
+impl Place {
+    /// Whether it may stand for many namespaces.
+    pub fn is_pattern(&self) -> bool {
+        matches!(self, Self::Selected(_) | Self::Matching(_))
+    }
+
+    /// Where Reflector and the replicator copy it to, by its annotations.
+    pub(super) fn of_copies(annotations: &Marks) -> impl Iterator<Item = Self> + use<> {
+        let is_on = |mark| {
+            annotations
+                .get(mark)
+                .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+        };
+        // Reflector takes no pattern for every namespace.
+        let patterns = |mark| {
+            annotations
+                .get(mark)
+                .filter(|list| !list.trim().is_empty())
+                .map(Text::from)
+        };
+        let reflected =
+            (is_on(Mark::ReflectionAllowed) && is_on(Mark::ReflectionAuto)).then(|| {
+                let lists = [Mark::ReflectionAllowedIn, Mark::ReflectionAutoIn].map(patterns);
+                // A selector adds namespaces to a list, and is taken to add them all.
+                let is_selected = annotations.has(Mark::ReflectionSelector);
+                Self::Matching(
+                    lists
+                        .into_iter()
+                        .flatten()
+                        .filter(|_| !is_selected)
+                        .collect(),
+                )
+            });
+        let replicated = patterns(Mark::ReplicateTo).map(|list| Self::Matching([list].into()));
+        let selected = annotations.get(Mark::ReplicateToMatching).map(|selector| {
+            Self::Selected(Box::new(Selector::parse(selector).unwrap_or_default()))
+        });
+        [reflected, replicated, selected].into_iter().flatten()
+    }
+}
