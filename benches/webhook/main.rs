@@ -77,6 +77,9 @@ enum Part {
 
 fn main() {
     let mut options = Options::parse();
+    if options.only == [Part::Hostile] {
+        return hostile::measure();
+    }
     load::require_h2load();
     if let Some(peer) = &options.peer {
         assert!(peer.is_file(), "there is no peer at {}", peer.display());
