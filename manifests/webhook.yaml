@@ -14,7 +14,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 5
     clientConfig:
-      service: {name: scaleguard, namespace: scaleguard,  port: 443}
+      service: {name: scaleguard, namespace: scaleguard, port: 443}
     namespaceSelector:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, scaleguard]}
@@ -35,7 +35,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 5
     clientConfig:
-      service: {name: scaleguard, namespace: scaleguard,  port: 443}
+      service: {name: scaleguard, namespace: scaleguard, port: 443}
     namespaceSelector:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, scaleguard]}

@@ -64,7 +64,7 @@ admissionReviewVersions: [v1]
 sideEffects: None
 timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
 clientConfig:
-  service: {name: scaleguard, namespace: {{ quote .Release.Namespace }},  port: 443}
+  service: {name: scaleguard, namespace: {{ quote .Release.Namespace }}, port: 443}
 namespaceSelector:
   matchExpressions:
     - key: kubernetes.io/metadata.name
