@@ -1,4 +1,4 @@
-//! Times `scaleguard check .` against the renders that it needs: `cargo bench --bench render`.
+//! Times `scaleguard check .` against its renders, and on many folders: `cargo bench --bench render`.
 //! It needs kustomize and helm on PATH. `SCALEGUARD` names another binary to measure.
 
 use std::{
@@ -13,16 +13,17 @@ use serde_json::Value;
 
 const OVERLAYS: usize = 150;
 const CHARTS: usize = 50;
-/// Kustomizations that KEDA has no part in. They cannot be built, so a render of one would show.
+/// Kustomizations that KEDA has no part in, which are rendered too.
 const UNRELATED: usize = 100;
 const RUNS: usize = 3;
-const TARGET: f64 = 1.3;
+const MOST_OVERHEAD: f64 = 1.3;
+const FOLDERS: [usize; 2] = [1000, 10_000];
+const MOST_GROWTH: f64 = 12.0;
 
 fn main() -> io::Result<ExitCode> {
     let folder = tempfile::tempdir()?;
     let root = folder.path();
     let renders = write_repository(root)?;
-    let binary = env::var_os("SCALEGUARD").unwrap_or(env!("CARGO_BIN_EXE_scaleguard").into());
     let (mut alone, mut checked) = (f64::MAX, f64::MAX);
     for _ in 0..RUNS {
         let start = Instant::now();
@@ -40,37 +41,66 @@ fn main() -> io::Result<ExitCode> {
             })?;
         alone = alone.min(start.elapsed().as_secs_f64());
 
-        let start = Instant::now();
-        let output = Command::new(&binary)
-            .args(["check", "--output", "json", "."])
-            .current_dir(root)
-            .output()?;
-        checked = checked.min(start.elapsed().as_secs_f64());
-        let report: Value = serde_json::from_slice(&output.stdout)?;
-        let count = |state| {
-            report["units"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter(|unit| unit["state"] == state)
-                .count()
-        };
+        let (seconds, report) = check(root)?;
+        checked = checked.min(seconds);
+        let states = report["units"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|unit| &unit["state"]);
         assert_eq!(
-            ["checked", "skipped", "unchecked"].map(count),
-            [OVERLAYS + CHARTS, UNRELATED, 0]
+            states.filter(|state| *state == "checked").count(),
+            renders.len()
         );
         assert_eq!(report["summary"]["objects"], OVERLAYS + CHARTS);
-        assert!(output.status.success());
     }
-    let (units, ratio) = (renders.len(), checked / alone);
+    let (units, overhead) = (renders.len(), checked / alone);
+    println!("| Units | Kustomize and Helm alone | `check .` | Ratio |\n|--:|--:|--:|--:|");
+    println!("| {units} | {alone:.2} s | {checked:.2} s | {overhead:.2} |");
+
+    let (few, many) = (time_folders(FOLDERS[0])?, time_folders(FOLDERS[1])?);
     println!(
-        "| Units rendered | Units skipped | Renders alone | `check .` | Ratio |\n|---|---|---|---|---|"
+        "\n| {} folders | {} folders | Ratio |\n|--:|--:|--:|",
+        FOLDERS[0], FOLDERS[1]
     );
-    println!("| {units} | {UNRELATED} | {alone:.2} s | {checked:.2} s | {ratio:.2} |");
-    Ok(ExitCode::from(u8::from(ratio > TARGET)))
+    println!("| {few:.2} s | {many:.2} s | {:.1} |", many / few);
+    Ok(ExitCode::from(u8::from(
+        overhead > MOST_OVERHEAD || many / few > MOST_GROWTH,
+    )))
 }
 
-/// Gives the command that renders each unit with a KEDA object.
+/// The seconds that it takes, and its report.
+fn check(root: &Path) -> io::Result<(f64, Value)> {
+    let binary = env::var_os("SCALEGUARD").unwrap_or(env!("CARGO_BIN_EXE_scaleguard").into());
+    let start = Instant::now();
+    let output = Command::new(binary)
+        .args(["check", "--output", "json", "."])
+        .current_dir(root)
+        .output()?;
+    let seconds = start.elapsed().as_secs_f64();
+    assert!(output.status.success());
+    Ok((seconds, serde_json::from_slice(&output.stdout)?))
+}
+
+/// Each folder has one application in a plain file, with a Secret that is not among the files.
+fn time_folders(count: usize) -> io::Result<f64> {
+    let root = tempfile::tempdir()?;
+    for name in (0..count).map(|number| format!("app-{number}")) {
+        let env = format!("          envFrom: [{{secretRef: {{name: {name}}}}}]\n---\n");
+        fs::create_dir(root.path().join(&name))?;
+        fs::write(
+            root.path().join(&name).join("all.yaml"),
+            workload(&name) + &env + &scaled_object(&name, "5"),
+        )?;
+    }
+    (0..RUNS).try_fold(f64::MAX, |best, _| {
+        let (seconds, report) = check(root.path())?;
+        assert_eq!(report["summary"]["objects"], count);
+        Ok(best.min(seconds))
+    })
+}
+
+/// Gives the command that renders each unit.
 fn write_repository(root: &Path) -> io::Result<Vec<(&'static str, &'static str, String)>> {
     let write = |path: String, text: &str| {
         let path = root.join(path);
@@ -120,9 +150,10 @@ fn write_repository(root: &Path) -> io::Result<Vec<(&'static str, &'static str, 
     for name in (0..UNRELATED).map(|number| format!("site-{number}")) {
         write(
             format!("sites/{name}/kustomization.yaml"),
-            "resources: [workload.yaml]\nnoSuchField: a\n",
+            "resources: [workload.yaml]\n",
         )?;
         write(format!("sites/{name}/workload.yaml"), &workload(&name))?;
+        renders.push(("kustomize", "build", format!("sites/{name}")));
     }
     Ok(renders)
 }

@@ -41,6 +41,7 @@ pub fn of(units: &Units, checked: &[Checked]) -> Report {
             plan.inputs
                 .files
                 .iter()
+                .chain(plan.destination.declared_by.last())
                 .filter(|_| contents.may_hold_keda()),
         );
         report.unread += contents

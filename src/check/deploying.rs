@@ -128,8 +128,8 @@ impl UnitWorld<'_, '_> {
                 _ => "set it in `postBuild` of the Flux Kustomization that deploys this, or write the value",
             };
             let message = format!("nothing fills in the variable {}, so it reaches the cluster as it is written", quoted(name));
-            // Argo CD may choose a plugin by itself, and what is outside a cluster's folder may be patched from elsewhere.
-            let is_certain = deployer != Some(Deployer::ArgoCd) && plan.destination.cluster.name.is_some();
+            // Argo CD may choose a plugin by itself. A Flux object whose parent is out of sight may be patched by it.
+            let is_certain = deployer != Some(Deployer::ArgoCd) && (plan.destination.cluster.name.is_some() || plan.destination.declared_by.len() > 2);
             Some(UNSUBSTITUTED_VARIABLE.finding(path.clone(), message, help).about(name).doubtful_if(!is_certain))
         })
     }

@@ -10,7 +10,7 @@ use crate::{
         rules::{UNCHECKED, manifest::MISSING_FIELD},
     },
     report::printable,
-    repository::{Affects, At, Cause, Manifest, Repository, Role, Unit},
+    repository::{Affects, At, Manifest, Repository, Role, Trial, Unit},
 };
 
 /// What other controllers fill in, in the objects that they hold.
@@ -32,14 +32,18 @@ impl UnitWorld<'_, '_> {
         finding.reveal(|_| true);
         if let Some(key) = finding.depends_on.clone() {
             finding = match self.definition(&key) {
-                Some((holder, _)) => doubted(finding, self.doubt_about_present(&key, holder)),
+                Some((holder, _)) => {
+                    let doubt = self.doubt_about_present(&key, holder, finding.is_error());
+                    doubted(finding, doubt)
+                }
+                // Whoever installs a chart brings what its values name.
+                None if plan.role == Role::Chart && finding.doubtful => {
+                    self.explain_missing(finding, &key).note()
+                }
                 None => self.explain_missing(finding, &key),
             };
         }
-        let is_guess = plan
-            .unchecked
-            .iter()
-            .any(|own| own.cause == Cause::Guess && own.affects == Affects::Values);
+        let is_guess = plan.destination.trial == Some(Trial::Guess);
         if is_guess
             && finding.rule.id != UNCHECKED.id
             && (finding.depends_on.is_some() || self.may_fill(manifest, &finding))
@@ -117,7 +121,7 @@ impl UnitWorld<'_, '_> {
         }
     }
 
-    fn doubt_about_present(&self, key: &Key, holder: &Unit) -> Option<String> {
+    fn doubt_about_present(&self, key: &Key, holder: &Unit, is_error: bool) -> Option<String> {
         if matches!(key.kind, Kind::ScaledObject | Kind::Hpa) && !self.is_applied_with(key, holder)
         {
             return Some(format!(
@@ -134,7 +138,7 @@ impl UnitWorld<'_, '_> {
             .plan
             .unchecked
             .iter()
-            .find(|unknown| may_change(unknown.affects))
+            .find(|unknown| is_error && may_change(unknown.affects))
         {
             return Some(format!(
                 "{key} may differ in the cluster, since {}",

@@ -1,6 +1,6 @@
 //! What is said of the units that were not rendered, or not wholly.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     engine::{
@@ -22,8 +22,11 @@ pub fn diagnostics(units: &Units, grade: &impl Fn(Finding) -> Option<Finding>) -
         let (failing, others): (Vec<&Unchecked>, Vec<_>) =
             unit.gaps().partition(|gap| is_fault(unit, gap));
         // What fails for want of a file says no more than that the file is missing.
-        if let Some(gap) = others
-            .first()
+        let telling = others
+            .iter()
+            .find(|gap| gap.cause == Cause::Remote || gap.affects == Affects::WholeUnit);
+        if let Some(gap) = telling
+            .or(others.first())
             .filter(|_| failing.iter().all(|gap| gap.cause == Cause::MayFail))
         {
             notes
@@ -49,10 +52,9 @@ pub fn diagnostics(units: &Units, grade: &impl Fn(Finding) -> Option<Finding>) -
             .filter_map(|group| diagnostic(group, grade(failure(group)?)?)),
     );
     for group in notes.values() {
-        let groups = group.chunks(if group.len() > MOST_NOTES {
-            group.len()
-        } else {
-            1
+        let groups = group.chunk_by(|(_, a), (_, b)| {
+            group.len() > MOST_NOTES
+                || (a.reason == b.reason && a.at.place().file.name == b.at.place().file.name)
         });
         all.extend(groups.filter_map(|group| diagnostic(group, grade(note(group)?)?)));
     }
@@ -104,7 +106,10 @@ fn note(group: &[(&Unit, &Unchecked)]) -> Option<Finding> {
             ..
         },
     ) = group.first()?;
-    let names = listed(group.iter().map(|(unit, _)| &unit.plan.name), "and");
+    let names = listed(
+        BTreeSet::from_iter(group.iter().map(|(unit, _)| &unit.plan.name)),
+        "and",
+    );
     let message = match group.len() {
         1 if unit.failure().is_some() => {
             format!("{names} is unchecked, since it was not rendered: {reason}")

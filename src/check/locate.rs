@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use super::{Checked, world::UnitWorld};
 use crate::{
     engine::{
-        finding::{Field, Finding},
+        finding::{Field, Finding, Severity},
         model::{FieldPath, Segment},
         rules::manifest::WRONG_TYPE,
     },
@@ -201,6 +201,12 @@ pub fn diagnostics(
             .segments()
             .iter()
             .rfind(|segment| matches!(segment, Segment::Key(_)));
+        // A note on a shared line is worth reading once, whichever object it names.
+        let subject = if finding.severity == Severity::Note {
+            ""
+        } else {
+            &subject
+        };
         let mistake =
             (diagnostic.is_in_unit || manifest.is_embedded).then(|| format!("{field:?} {subject}"));
         diagnostics.push((diagnostic, mistake));

@@ -2,6 +2,7 @@
 
 mod engine;
 mod redact;
+mod repository;
 mod seeds;
 mod webhook;
 
@@ -10,6 +11,7 @@ use serde_json::{Value, value::to_raw_value};
 pub use self::{
     engine::engine,
     redact::redact,
+    repository::{templates, tracing, variables},
     seeds::seed,
     webhook::{certificates, helm, review},
 };

@@ -54,6 +54,19 @@ pub fn seed(target: &str) {
             })
             .chain([r#"Get "http://a/b?c=d": parse "e" value {"token": 'f'}"#.into()])
             .collect(),
+        "variables" => {
+            vec!["abc\n${A} ${B:=${A}} ${A:1:2} ${A//b/x} ${A^^} ${A#a} ${SECRET%c} $${A}".into()]
+        }
+        "templates" => vec![super::repository::SETS.into()],
+        "tracing" => examples
+            .flat_map(|text| {
+                let patch = "- {op: add, path: /spec/triggers/-, value: {type: cron}}";
+                [
+                    [&text, &text, &text, patch].join("\0").into(),
+                    [&text, "", "", "", &text, &text].join("\0").into(),
+                ]
+            })
+            .collect(),
         "values" => catalog_values(),
         "certificates" => vec![certificate_secret()],
         _ => Vec::new(),

@@ -52,7 +52,7 @@ pub fn is_public(key: &str, written: &str, is_parameter: bool) -> bool {
     let is_name = value.len() < 64
         && value
             .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+            .all(|byte| byte.is_ascii_alphanumeric() || b"._-${}".contains(&byte));
     if is_tiny || matches!(value, "true" | "false") || (key.ends_with("FromEnv") && is_variable) {
         return true;
     }

@@ -131,7 +131,7 @@ impl fmt::Display for Report {
             1 => f.write_str(" Skipped 1 file that is not a manifest.")?,
             count => write!(f, " Skipped {count} files that are not manifests.")?,
         }
-        if saw_nothing && !self.templates.is_empty() {
+        if !self.templates.is_empty() {
             let names = listed(self.templates.iter().map(|name| printable(name)), "and");
             write!(
                 f,

@@ -4,7 +4,7 @@
 //! deploys more in turn. The files that are left at the end are read as they are.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -13,8 +13,8 @@ use rayon::prelude::*;
 
 use super::{
     files::Repository,
-    objects::{Contents, Fault, ReadMode},
-    plan::{Cause, Clusters, GitOpsObject, Plan, Planner, Purpose, Role, Settings, Trial},
+    objects::{Contents, Fault, Manifest, ReadMode},
+    plan::{Cause, Clusters, GitOpsObject, Inputs, Plan, Planner, Purpose, Role, Settings, Trial},
     render::{Renderer, Unit},
 };
 use crate::{
@@ -396,49 +396,65 @@ fn drop_replaced_objects(units: &mut [Unit]) {
     }
 }
 
-/// Keeps those trials of a chart that show something. If none renders, the first says why.
+/// Keeps those trials of a chart that show something. If none does, the first says why.
 fn drop_idle_trials(units: &mut Vec<Unit>) {
-    let mut charts: HashMap<PathBuf, (bool, HashSet<Option<usize>>)> = HashMap::new();
-    let templates = |unit: &Unit| {
-        Vec::from_iter(
-            unit.contents
-                .manifests
-                .iter()
-                .map(|own| unit.plan.inputs.source_of(&own.origin)),
-        )
-    };
-    for unit in units.iter().filter(|unit| {
-        unit.plan.role == Role::Chart
-            && unit.is_rendered
-            && unit.plan.destination.trial != Some(Trial::Switches)
-    }) {
-        let (renders, shown) = charts.entry(unit.plan.entry().to_owned()).or_default();
-        *renders = true;
-        shown.extend(templates(unit));
-    }
-    units.retain(|unit| {
-        let Some(trial) = unit
-            .plan
+    let trial = |unit: &Unit| {
+        unit.plan
             .destination
             .trial
             .filter(|_| unit.plan.role == Role::Chart)
-        else {
-            return true;
-        };
-        let (renders, shown) = charts.entry(unit.plan.entry().to_owned()).or_default();
-        match trial {
-            Trial::Defaults => unit.is_rendered || !*renders,
-            Trial::ValuesFile => {
-                unit.is_rendered && (unit.contents.may_hold_keda() || !deployers(unit).is_empty())
-            }
-            Trial::Switches => {
-                unit.is_rendered
-                    && templates(unit)
-                        .into_iter()
-                        .filter(|template| shown.insert(*template))
-                        .count()
-                        > 0
-            }
+    };
+    let template = |inputs: &Inputs, manifest: &Manifest| {
+        Some(
+            inputs
+                .list
+                .get(inputs.source_of(&manifest.origin)?)?
+                .path()
+                .to_owned(),
+        )
+    };
+    let chosen = units
+        .iter()
+        .filter(|unit| trial(unit) != Some(Trial::Guess));
+    let mut shown = HashSet::<_>::from_iter(chosen.flat_map(|unit| {
+        unit.contents
+            .manifests
+            .iter()
+            .map(|own| template(&unit.plan.inputs, own))
+    }));
+    units.retain_mut(|unit| match trial(unit) {
+        None | Some(Trial::Defaults) => true,
+        Some(Trial::ValuesFile) => {
+            unit.is_rendered && (unit.contents.may_hold_keda() || !deployers(unit).is_empty())
         }
+        Some(Trial::Guess) => {
+            let Unit {
+                plan,
+                contents,
+                is_rendered,
+                ..
+            } = unit;
+            contents
+                .manifests
+                .retain(|own| *is_rendered && !shown.contains(&template(&plan.inputs, own)));
+            shown.extend(
+                contents
+                    .manifests
+                    .iter()
+                    .map(|own| template(&plan.inputs, own)),
+            );
+            !contents.manifests.is_empty()
+        }
+    });
+    let fruitful = HashSet::<_>::from_iter(
+        units
+            .iter()
+            .filter(|unit| unit.is_rendered)
+            .map(|unit| unit.plan.entry().to_owned()),
+    );
+    units.retain(|unit| {
+        trial(unit) != Some(Trial::Defaults)
+            || unit.is_rendered
+            || !fruitful.contains(unit.plan.entry())
     });
 }

@@ -135,7 +135,8 @@ fn a_folder_may_hold_what_is_not_a_manifest() {
             "overlay/more.yaml",
             "apiVersion: keda.sh/v1alpha1\nkind: ScaledObject\nmetadata: {name: worker}\n",
         );
-    let summary = "Checked 1 KEDA object in 1 file: no findings. Skipped 7 files that are not manifests.\n[exit 0]";
+    let summary = "Checked 1 KEDA object in 1 file: no findings. Skipped 7 files that are not manifests. \
+        These templates hold KEDA's kinds, but gave no object: ansible/worker.yaml, chart/templates/a.yaml and chart/values.yaml.\n[exit 0]";
     assert_eq!(
         project
             .run("check --no-render --keda-version 2.20 .")

@@ -30,7 +30,7 @@ fn json_has_the_fields_of_the_contract() {
         "message": "\"threshold\" must be a string, but without quotes it is a number",
         "help": "put the value in quotes",
         "file": FILE, "line": 15, "column": 9,
-        "unit": FILE, "units": [FILE], "cluster": null, "clusters": [], "fingerprint": "787d825a5de26c32:1",
+        "unit": FILE, "units": [FILE], "cluster": null, "clusters": [], "owner": null, "fingerprint": "787d825a5de26c32:1",
     });
     assert_eq!(
         report["findings"].as_array().unwrap().last(),

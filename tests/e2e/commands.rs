@@ -1,12 +1,12 @@
 //! `audit` and `check` against a cluster.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fs};
 
 use serde_json::{Value, json};
 
 use crate::{
     fixtures::*,
-    harness::{Outcome, Tool, eventually, shared},
+    harness::{Outcome, Proxy, Tool, eventually, shared},
     rules::namespace_with,
 };
 
@@ -111,6 +111,42 @@ fn check_lays_the_files_over_the_cluster() {
             .stdout,
         ""
     );
+}
+
+#[test]
+fn check_reads_a_cluster_once_for_all_units_and_takes_its_context_from_the_configuration() {
+    let (namespace, api_server) = (namespace_with(dependencies()), &shared().cluster.api_server);
+    let proxy = Proxy::start(api_server);
+    let kubeconfig = api_server.kubeconfig(proxy.address, &api_server.admin_token, &namespace.name);
+    let folder = tempfile::tempdir().unwrap();
+    let check = |units: usize| {
+        for unit in (0..units).map(|number| folder.path().join(number.to_string())) {
+            fs::create_dir_all(&unit).unwrap();
+            fs::write(unit.join("a.yaml"), worker().to_string()).unwrap();
+            fs::write(unit.join("kustomization.yaml"), "resources: [a.yaml]").unwrap();
+        }
+        let check =
+            namespace.scaleguard(&["check", "--cluster", "-n", &namespace.name, "--kubeconfig"]);
+        check.args([&kubeconfig, folder.path()]).run()
+    };
+    let lists = || {
+        proxy
+            .take_calls()
+            .iter()
+            .filter(|call| call.contains("/scaledobjects"))
+            .count()
+    };
+    check(1).ok();
+    let for_one = lists();
+    check(10).ok().says("Checked 10 KEDA objects");
+    assert!(for_one > 0 && lists() == for_one);
+
+    fs::write(
+        folder.path().join(".scaleguard.yaml"),
+        "clusters: {a: {paths: ['0'], context: elsewhere}}",
+    )
+    .unwrap();
+    assert_eq!(check(1).says("elsewhere").code, Some(2));
 }
 
 #[test]

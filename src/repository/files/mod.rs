@@ -343,7 +343,7 @@ impl Repository {
     }
 
     /// The files at any depth of a folder, of any name.
-    pub fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
+    pub fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a PathBuf> + Clone {
         let after = self.sorted.range(folder.to_owned()..);
         after.take_while(move |file| file.starts_with(folder))
     }

@@ -97,8 +97,8 @@ pub struct Destination {
 pub enum Trial {
     Defaults,
     ValuesFile,
-    /// The defaults, with the conditions around a KEDA object turned on.
-    Switches,
+    /// With values that scaleguard chose, to turn on a KEDA object that is off.
+    Guess,
 }
 
 /// What a plan may draw on.

@@ -10,7 +10,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Context, Destination, Plan, Role, argo,
+    Context, Destination, Plan, Role, Trial, argo,
     cluster::{Cluster, Clusters, Registered, SECRET_TYPE},
     flux,
     gitops::{FLUX_SOURCES, GitOpsObject, Settings},
@@ -89,7 +89,7 @@ impl<'a> Planner<'a> {
         let settings = Settings::default();
         let plan =
             |path: &PathBuf| standalone::plan(self.context(&settings), path, &self.namespace);
-        let mut all: Vec<_> = self.repository.files.par_iter().filter_map(plan).collect();
+        let all: Vec<_> = self.repository.files.par_iter().filter_map(plan).collect();
         let mut included = HashSet::new();
         for plan in all.iter().filter_map(|standalone| standalone.plans.first()) {
             included.extend(
@@ -107,18 +107,22 @@ impl<'a> Planner<'a> {
             self.fragments
                 .extend(fragments.map(|input| input.path().to_owned()));
         }
-        // Kustomizations that include each other stay, so that kustomize can say so.
-        all.retain(|own| {
-            own.is_root
-                && (own.is_circular
-                    || own
-                        .plans
-                        .iter()
-                        .all(|plan| !included.contains(plan.entry())))
-        });
-        self.roots = all
-            .into_iter()
-            .flat_map(|standalone| standalone.plans)
+        // Kustomizations that include each other stay, so that kustomize can say so. A subchart may have objects that its parent leaves off.
+        let is_root = |plan: &Plan, is_circular| {
+            is_circular
+                || !included.contains(plan.entry())
+                || plan
+                    .destination
+                    .trial
+                    .is_some_and(|trial| trial != Trial::Defaults)
+        };
+        let roots = all.into_iter().filter(|own| own.is_root);
+        self.roots = roots
+            .flat_map(|own| {
+                own.plans
+                    .into_iter()
+                    .filter(move |plan| is_root(plan, own.is_circular))
+            })
             .collect();
         self.survey_deployers(reader, &included);
     }
@@ -227,6 +231,12 @@ impl<'a> Planner<'a> {
             "ApplicationSet" => argo::application_set(context, object),
             _ => argo::application(context, object),
         };
+        for plan in plans
+            .iter_mut()
+            .filter(|plan| plan.destination.trial == Some(Trial::ValuesFile))
+        {
+            plan.name = format!("{} from {}", plan.name, object.destination().cluster.group).into();
+        }
         for plan in plans
             .iter_mut()
             .filter(|plan| plan.destination.cluster.name.is_none())

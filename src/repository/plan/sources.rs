@@ -25,6 +25,7 @@ pub struct Sources<'a> {
     /// Those of them that are known to be this one.
     own: BTreeSet<String>,
     lifts_load_restrictions: OnceLock<bool>,
+    keda_examples: OnceLock<Vec<PathBuf>>,
 }
 
 /// A path in a source that is this repository.
@@ -70,6 +71,7 @@ impl<'a> Sources<'a> {
             names,
             own,
             lifts_load_restrictions: OnceLock::new(),
+            keda_examples: OnceLock::new(),
         }
     }
 
@@ -95,6 +97,28 @@ impl<'a> Sources<'a> {
         *self
             .lifts_load_restrictions
             .get_or_init(|| files.any(|file| file.text.contains("LoadRestrictionsNone")))
+    }
+
+    /// The files that speak of KEDA, are no manifests, and are in no chart.
+    pub fn keda_examples(&self) -> &[PathBuf] {
+        let repository = self.repository;
+        let is_example = |path: &&PathBuf| {
+            let text = repository.read(path).is_ok_and(|file| {
+                !file.text.contains("\nkind:")
+                    && (file.text.contains("keda") || file.text.contains("KEDA"))
+            });
+            text && !path
+                .ancestors()
+                .any(|folder| repository.has(&folder.join("Chart.yaml")))
+        };
+        self.keda_examples.get_or_init(|| {
+            repository
+                .files
+                .iter()
+                .filter(is_example)
+                .cloned()
+                .collect()
+        })
     }
 
     /// What is at `path` in the source at `url`, if that is this repository and has it.

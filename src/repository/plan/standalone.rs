@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, LazyLock},
 };
 
@@ -27,7 +27,8 @@ use crate::{
     yaml::{self, TextFile},
 };
 
-const MOST_VALUES_FILES: usize = 64;
+const MOST_TRIALS: usize = 64;
+const MOST_EXAMPLES: usize = 8;
 
 static CONDITION: LazyLock<Regex> = LazyLock::new(|| regex(r"\{\{-? *if ([^}]*)\}\}"));
 static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
@@ -37,7 +38,7 @@ static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Standalone {
     /// One, or for a chart one for each set of values.
     pub plans: Vec<Plan>,
-    /// Otherwise it is a component or a library, or something else includes it.
+    /// Otherwise it is a component or a library.
     pub is_root: bool,
     /// It includes itself, through others.
     pub is_circular: bool,
@@ -81,7 +82,7 @@ pub fn plan(context: Context, path: &Path, namespace: &str) -> Option<Standalone
         });
     }
     plan.role = Role::Chart;
-    let chart = Chart::read(context, &mut plan, folder).without_required();
+    let chart = Chart::read(context, &mut plan, folder);
     plan.note_cluster_reads();
     let name = plain(&description["name"])
         .to_ascii_lowercase()
@@ -91,7 +92,7 @@ pub fn plan(context: Context, path: &Path, namespace: &str) -> Option<Standalone
         .unwrap_or("release");
 
     let trial = |trial, label: &str, files: &[Arc<TextFile>], more: Option<Value>| {
-        let mut plan = plan.clone();
+        let (mut plan, mut chart) = (plan.clone(), chart.clone());
         if !label.is_empty() {
             plan.name = format!("{} with {label}", plan.name).into();
         }
@@ -100,12 +101,13 @@ pub fn plan(context: Context, path: &Path, namespace: &str) -> Option<Standalone
             .iter()
             .for_each(|file| plan.add_file(Purpose::Values, file));
         let at = plan.declared_at.clone();
-        if more.is_some() {
+        chart.relax(trial == Trial::Guess);
+        if trial == Trial::Guess {
             plan.note(
                 &at,
                 Cause::Guess,
                 Affects::Values,
-                "scaleguard turned this object on, and other values may go with that",
+                "scaleguard chose the values that turn this object on",
             );
         }
         let values = files
@@ -121,30 +123,75 @@ pub fn plan(context: Context, path: &Path, namespace: &str) -> Option<Standalone
             ..Install::default()
         };
         plan.tool = chart
-            .clone()
             .install(context, &mut plan, install, &at, Affects::WholeUnit)
             .map_or(Tool::Plain, |release| Tool::Helm(release.into()));
         plan
     };
     let mut plans = vec![trial(Trial::Defaults, "", &[], None)];
-    if plan.inputs.have_keda() || plan.inputs.may_deploy() {
-        for file in values_files(context, folder, &plan, &chart.defaults()) {
-            let label = with_slashes(&relative(file.path.as_deref()?, folder));
-            plans.push(trial(Trial::ValuesFile, &label, &[file], None));
-        }
-        for switches in switches(&plan, &chart.defaults()) {
-            let mut all = json!({});
+    let (defaults, has_keda) = (chart.defaults(), plan.inputs.have_keda());
+    let repository = context.repository;
+    let is_own = |path: &Path| {
+        path == folder.join("values.yaml")
+            || ["templates", "charts", "crds"]
+                .iter()
+                .any(|name| path.starts_with(folder.join(name)))
+    };
+    let shipped = repository
+        .below(folder)
+        .filter(|path| !is_own(path))
+        .take_while(|_| has_keda || plan.inputs.may_deploy());
+    for (file, _) in values_files(context, shipped.clone(), &plan, &defaults)
+        .filter(|(_, known)| *known >= 0.5)
+        .take(MOST_TRIALS)
+    {
+        plans.push(trial(
+            Trial::ValuesFile,
+            &with_slashes(&relative(file.path.as_deref()?, folder)),
+            &[file],
+            None,
+        ));
+    }
+    for switches in switches(&plan, &defaults) {
+        let mut all = json!({});
+        switches
+            .iter()
+            .for_each(|(path, value)| _ = values::set(&mut all, path, values::typed(value)));
+        let label = Vec::from_iter(
             switches
                 .iter()
-                .for_each(|(path, value)| _ = values::set(&mut all, path, values::typed(value)));
-            let label = Vec::from_iter(
-                switches
-                    .iter()
-                    .map(|(path, value)| format!("{path}={value}")),
-            )
-            .join(",");
-            plans.push(trial(Trial::Switches, &label, &[], Some(all)));
-        }
+                .map(|(path, value)| format!("{path}={value}")),
+        )
+        .join(",");
+        plans.push(trial(
+            Trial::Guess,
+            if label.is_empty() {
+                "its own checks off"
+            } else {
+                &label
+            },
+            &[],
+            Some(all),
+        ));
+    }
+    for (file, settings) in unit_tests(context, shipped).take(MOST_EXAMPLES) {
+        plans.push(trial(
+            Trial::Guess,
+            &format!("a test of {}", file.name),
+            &[],
+            Some(settings),
+        ));
+    }
+    // Examples and tests are often kept beside the chart.
+    let nearby = context
+        .sources
+        .keda_examples()
+        .iter()
+        .filter(|path| has_keda && !path.starts_with(folder));
+    for (file, _) in values_files(context, nearby, &plan, &defaults)
+        .filter(|(_, known)| *known >= 1.0)
+        .take(MOST_EXAMPLES)
+    {
+        plans.push(trial(Trial::Guess, &file.name.clone(), &[file], None));
     }
     Some(Standalone {
         plans,
@@ -153,13 +200,13 @@ pub fn plan(context: Context, path: &Path, namespace: &str) -> Option<Standalone
     })
 }
 
-/// The files in a chart's folder that are mostly made of keys which the chart knows.
-fn values_files(
-    context: Context,
-    folder: &Path,
+/// The files that may be values, each with the share of its keys that the chart knows.
+fn values_files<'a>(
+    context: Context<'a>,
+    paths: impl Iterator<Item = &'a PathBuf>,
     plan: &Plan,
     defaults: &Value,
-) -> Vec<Arc<TextFile>> {
+) -> impl Iterator<Item = (Arc<TextFile>, f64)> {
     let is_known = |key: &&String| {
         defaults.get(key).is_some()
             || plan
@@ -167,30 +214,57 @@ fn values_files(
                 .with(Purpose::Template)
                 .any(|input| input.source.text().contains(&format!(".Values.{key}")))
     };
-    let is_values = |file: &Arc<TextFile>| {
-        let values = values::parse(&file.text).unwrap_or_default();
-        let keys = Vec::from_iter(values.as_object().into_iter().flatten().map(|(key, _)| key));
-        values["apiVersion"].is_null()
-            && values["suite"].is_null()
-            && !keys.is_empty()
-            && 2 * keys.iter().copied().filter(is_known).count() >= keys.len()
-    };
-    let is_own = |path: &Path| {
-        path == folder.join("values.yaml")
-            || ["templates", "charts", "crds"]
-                .iter()
-                .any(|name| path.starts_with(folder.join(name)))
-    };
-    let files = context.repository.below(folder).filter(|path| {
-        has_extension(path, &["yaml", "yml"])
-            && !is_own(path)
-            && !context.repository.is_excluded(path)
+    let files = paths.filter(move |path| {
+        has_extension(path, &["yaml", "yml"]) && !context.repository.is_excluded(path)
     });
     files
-        .flat_map(|path| context.repository.read(path))
-        .filter(is_values)
-        .take(MOST_VALUES_FILES)
-        .collect()
+        .flat_map(move |path| context.repository.read(path))
+        .filter_map(move |file| {
+            let values = values::parse(&file.text)
+                .filter(|values| values["apiVersion"].is_null() && values["suite"].is_null())?;
+            let keys = values
+                .as_object()
+                .filter(|entries| !entries.is_empty())?
+                .keys();
+            Some((
+                file,
+                keys.clone().filter(is_known).count() as f64 / keys.len() as f64,
+            ))
+        })
+}
+
+/// The values that the chart's helm-unittest suites set, where they speak of KEDA.
+fn unit_tests<'a>(
+    context: Context<'a>,
+    paths: impl Iterator<Item = &'a PathBuf>,
+) -> impl Iterator<Item = (Arc<TextFile>, Value)> {
+    let files = paths
+        .filter(|path| path.to_string_lossy().ends_with("_test.yaml"))
+        .flat_map(move |path| context.repository.read(path));
+    files.flat_map(|file| {
+        let suite = values::parse(&file.text).unwrap_or_default();
+        let tests = suite["tests"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|test| {
+                test["set"]
+                    .to_string()
+                    .to_ascii_lowercase()
+                    .contains("keda")
+            });
+        Vec::from_iter(tests.map(|test| {
+            let (mut all, settings) = (
+                json!({}),
+                [&suite["set"], &test["set"]]
+                    .into_iter()
+                    .filter_map(Value::as_object)
+                    .flatten(),
+            );
+            settings.for_each(|(path, value)| _ = values::set(&mut all, path, value.clone()));
+            (file.clone(), all)
+        }))
+    })
 }
 
 /// For each template of a KEDA object, the values that meet the conditions above that object.
@@ -201,10 +275,26 @@ fn switches(plan: &Plan, defaults: &Value) -> BTreeSet<BTreeSet<(String, String)
         .map(|input| input.source.text())
         .filter(|text| has_keda_kind(text));
     let of_template = |text: &str| {
-        let conditions = CONDITION.captures_iter(text.split("keda.sh/v1").next().unwrap_or(text));
-        let switches = conditions
-            .filter_map(|found| found.get(1))
-            .flat_map(|condition| SWITCH.captures_iter(condition.as_str()));
+        let conditions = CONDITION
+            .captures_iter(text.split("keda.sh/v1").next().unwrap_or(text))
+            .filter_map(|found| Some(found.get(1)?.as_str()));
+        // A condition may be a named template.
+        let definition = |name: &str| {
+            plan.inputs.texts().find_map(|text| {
+                text.split_once(&format!("define \"{name}\""))?
+                    .1
+                    .split("define \"")
+                    .next()
+            })
+        };
+        let conditions = conditions.flat_map(|condition| {
+            condition
+                .split("include \"")
+                .skip(1)
+                .filter_map(|rest| definition(rest.split('"').next()?))
+                .chain([condition])
+        });
+        let switches = conditions.flat_map(|condition| SWITCH.captures_iter(condition));
         BTreeSet::from_iter(switches.filter_map(|found| {
             let (operator, path) = (
                 found.get(1).map_or("", |word| word.as_str().trim()),
@@ -215,7 +305,12 @@ fn switches(plan: &Plan, defaults: &Value) -> BTreeSet<BTreeSet<(String, String)
                 ("eq", Some(wanted)) if default.is_none_or(|value| value != wanted.as_str()) => {
                     wanted.as_str()
                 }
-                ("", _) if default.map_or(path.ends_with("enabled"), |value| value == false) => {
+                ("", _)
+                    if default
+                        .map_or(path.to_ascii_lowercase().ends_with("enabled"), |value| {
+                            value == false
+                        }) =>
+                {
                     "true"
                 }
                 _ => return None,
@@ -223,9 +318,10 @@ fn switches(plan: &Plan, defaults: &Value) -> BTreeSet<BTreeSet<(String, String)
             Some((path.to_owned(), value.to_owned()))
         }))
     };
+    let may_refuse = plan.inputs.texts().any(|text| text.contains("fail "));
     templates
         .map(of_template)
-        .filter(|switches| !switches.is_empty())
-        .take(MOST_VALUES_FILES)
+        .filter(|switches| may_refuse || !switches.is_empty())
+        .take(MOST_TRIALS)
         .collect()
 }

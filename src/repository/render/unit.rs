@@ -112,7 +112,7 @@ impl Unit {
                 true
             }
             Tool::Helm(release) => {
-                release.name.contains("${")
+                plan.name.contains("${")
                     || release
                         .values
                         .iter()

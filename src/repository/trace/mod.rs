@@ -208,7 +208,8 @@ impl Inputs {
 
 /// Otherwise it is about a key, or about quotes, which no other value would put right.
 fn is_about_value(finding: &Finding) -> bool {
-    const OF_KEYS: [&str; 8] = [
+    const OF_KEYS: [&str; 9] = [
+        "replicas-set-elsewhere",
         "unknown-field",
         "unknown-parameter",
         "duplicate-key",

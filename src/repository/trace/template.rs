@@ -10,6 +10,8 @@ use crate::{
     yaml::{Node, Span, TextFile, words},
 };
 
+const TELLING_LENGTH: usize = 12;
+
 /// The line of a template that is furthest along a path.
 struct Line<'a> {
     offset: usize,
@@ -132,12 +134,14 @@ impl Inputs {
         let present = path.get(..depth_in(object, path))?;
         let rendered = object.at(present)?;
         let rendered_text = scalar_text(rendered);
-        let mut best: Option<((usize, bool, usize, usize), _, _, _)> = None;
-        let inputs = self.list.iter().zip(1..).filter(|(input, _)| matches!(input.purpose, Purpose::Values | Purpose::SecretValues));
-for (input, rank) in inputs {
+        let mut best: Option<((bool, usize, bool, usize, usize), _, _, _)> = None;
+        let inputs =
+            self.list.iter().zip(1..).filter(|(input, _)| {
+                matches!(input.purpose, Purpose::Values | Purpose::SecretValues)
+            });
+        for (input, rank) in inputs {
             let is_secret = input.purpose == Purpose::SecretValues;
-            for root in input.documents()
-            {
+            for root in input.documents() {
                 visit(&root.node, &mut Vec::new(), &mut |node, own| {
                     let is_equal =
                         agrees(node, rendered) && node.entries().len() == rendered.entries().len();
@@ -183,8 +187,13 @@ for (input, rank) in inputs {
                         || !node.is_scalar()
                         || template.is_empty();
                     let names_values = line.is_some_and(|line| line.contains(".Values"));
-                    let fit = (on_line, is_equal, shared.min(2), rank);
-                    if (on_line > 0 || (is_equal && is_plausible && !names_values))
+                    // A long text is not equal by chance.
+                    let is_telling = is_equal
+                        && node.as_str().is_some_and(|text| {
+                            text.len() >= TELLING_LENGTH && !text.contains("${")
+                        });
+                    let fit = (is_telling, on_line, is_equal, shared.min(2), rank);
+                    if (is_telling || on_line > 0 || (is_equal && is_plausible && !names_values))
                         && best.as_ref().is_none_or(|(known, ..)| fit > *known)
                     {
                         best = Some((fit, root, FieldPath::default().join(own), is_secret));

@@ -160,3 +160,105 @@ fn a_set_makes_an_application_for_each_element_folder_and_file() {
         ["ApplicationSet default/all"]
     );
 }
+
+#[test]
+fn values_files_are_found_as_argo_cd_finds_them() {
+    let faults = |helm: &str| {
+        let source = format!("  source:\n    {URL}\n    path: chart\n    helm: {{{helm}}}\n");
+        let project = repository()
+            .with_chart()
+            .with("chart/live/a.yaml", "scaling: {limit: many}\n");
+        faults(
+            &project
+                .with("app.yaml", application("a", "namespace: live", &source))
+                .report("."),
+        )
+    };
+    for files in [
+        "['live/*.yaml']",
+        "[/chart/live/a.yaml]",
+        "[$ARGOCD_APP_NAMESPACE/a.yaml]",
+    ] {
+        assert_eq!(
+            faults(&format!("valueFiles: {files}")),
+            ["error invalid-parameter chart/live/a.yaml:1"],
+            "{files}"
+        );
+    }
+    assert_eq!(
+        faults("valueFiles: [lvie/a.yaml]"),
+        ["error render-failed app.yaml:9"]
+    );
+    assert_eq!(
+        faults("valueFiles: [lvie/a.yaml], ignoreMissingValueFiles: true"),
+        NONE
+    );
+}
+
+#[test]
+fn a_later_source_and_the_folders_own_settings_win() {
+    let sources = format!("  sources: [{{{URL}, path: chart}}, {{{URL}, path: own}}]\n");
+    let project = repository()
+        .with_chart()
+        .with(
+            "chart/.argocd-source.yaml",
+            "helm:\n  parameters: [{name: scaling.limit, value: many}]\n",
+        )
+        .with("own/a.yaml", AUTHENTICATION)
+        .with("app.yaml", application("a", "namespace: a", &sources));
+    assert_eq!(
+        project.faults("."),
+        ["error invalid-parameter chart/.argocd-source.yaml:2"]
+    );
+    assert_eq!(project.with("own/b.yaml", VALID).faults("."), NONE);
+}
+
+#[test]
+fn a_file_outside_the_kustomizations_folder_needs_an_option_of_argo_cd() {
+    let project = repository()
+        .with("shared/a.yaml", valid())
+        .with(
+            "app/kustomization.yaml",
+            "resources:\n  - ../shared/a.yaml\n",
+        )
+        .with(
+            "app.yaml",
+            application(
+                "a",
+                "namespace: a",
+                &format!("  source: {{{URL}, path: app}}\n"),
+            ),
+        );
+    assert_eq!(
+        project.faults("."),
+        ["warning render-failed app/kustomization.yaml:2"]
+    );
+    assert_eq!(
+        project
+            .with(
+                "argocd.yaml",
+                "kustomize.buildOptions: --load-restrictor LoadRestrictionsNone\n"
+            )
+            .faults("."),
+        NONE
+    );
+}
+
+#[test]
+fn a_set_merges_its_generators_and_applies_its_patch() {
+    let options = "  goTemplate: true\n  generators:\n    - merge:\n        mergeKeys: [name]\n        generators:\n          \
+        - list: {elements: [{name: a}], elementsYaml: '[{name: b}]'}\n          - list: {elements: [{name: b, limit: many}, {name: c}]}\n  \
+        templatePatch: |\n    {{- if .limit }}\n    spec: {source: {helm: {valuesObject: {scaling: {limit: {{ .limit }} }}}}}\n    {{- end }}";
+    let report = repository()
+        .with_chart()
+        .with(
+            "set.yaml",
+            application_set(options, "{{ .name }}", "path: chart"),
+        )
+        .report(".");
+    assert_eq!(
+        units(&report, "checked"),
+        ["Application a", "Application b"]
+    );
+    assert_eq!(faults(&report), ["error invalid-parameter set.yaml:11"]);
+}

@@ -65,8 +65,6 @@ fn a_fix_that_would_break_or_change_a_unit_is_left_with_the_reason() {
             .with_overlay("plain", "")
     };
     let old_keda = "kedaVersions: [{path: old, version: '2.9'}]\n";
-    let mut no_tools = project().with_patch("other", REMOVAL);
-    no_tools.search_path = Some(no_tools.path("base").into());
     for (project, command, reason) in [
         (
             project().with_patch("other", rename),
@@ -95,7 +93,6 @@ fn a_fix_that_would_break_or_change_a_unit_is_left_with_the_reason() {
             "fix --no-render .",
             "was not rendered",
         ),
-        (no_tools, "fix .", "was not rendered"),
     ] {
         let outcome = project.run(command);
         assert!(
@@ -167,4 +164,16 @@ fn a_resource_that_the_walk_leaves_out_is_written_too() {
             .contains("Fixed 1 finding in 1 file")
     );
     assert_eq!(project.read("worker.txt"), valid());
+}
+
+#[test]
+fn a_chart_that_draws_a_random_password_is_fixed_too() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: {{ randAlphaNum 16 | quote }}}\n";
+    let values = "most: 5\nscaling: {limit: 5}\nmore:\n  activationThreshold: '1'\n";
+    let project = repository()
+        .with_chart()
+        .with("chart/templates/secret.yaml", secret)
+        .with("chart/values.yaml", format!("{values}  metricName: up\n"));
+    assert_eq!(project.run("fix .").code, 0);
+    assert_eq!(project.read("chart/values.yaml"), values);
 }

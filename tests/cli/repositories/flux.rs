@@ -51,9 +51,11 @@ fn the_findings_are_those_of_what_flux_builds() {
     let described = |report: Value| {
         let findings = report["findings"].as_array().unwrap().iter();
         let mut all = Vec::from_iter(findings.map(|found| {
-            ["rule", "namespace", "name", "path", "message"].map(|field| found[field].to_string())
+            ["rule", "namespace", "name", "message"].map(|field| found[field].to_string())
         }));
         all.sort();
+        // Findings that one variable causes are reported once.
+        all.dedup();
         all
     };
     let own = described(project.report("."));
@@ -166,4 +168,121 @@ fn a_path_in_another_repository_is_not_looked_for_in_this_one() {
         units(&project.report("."), "unchecked"),
         ["Kustomization flux-system/vendor"]
     );
+}
+
+#[test]
+fn the_folders_own_kustomization_is_edited_as_flux_edits_it() {
+    let own = "resources: [../base]\nnamePrefix: dev-\nnamespace: dev\nreplacements:\n  - source: {kind: Deployment, fieldPath: metadata.name}\n    \
+        targets: [{select: {kind: ScaledObject}, fieldPaths: [spec.triggers.0.type]}]\n";
+    let project = repository()
+        .with_base(&valid())
+        .with("app/kustomization.yaml", own)
+        .with(
+            "shop.yaml",
+            flux(
+                "shop",
+                "./app",
+                "  prune: true\n  namePrefix: live-\n  targetNamespace: live\n",
+            ),
+        );
+    let described = |report: Value| {
+        ["namespace", "name", "message"].map(|field| {
+            report["findings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|found| found["severity"] == "error")
+                .unwrap()[field]
+                .to_string()
+        })
+    };
+    let built = project
+        .tool("flux build kustomization shop --dry-run --path app --kustomization-file shop.yaml");
+    assert_eq!(
+        described(project.report(".")),
+        described(project.pipe(&built, "check --output json -").json())
+    );
+    assert_eq!(project.read("app/kustomization.yaml"), own);
+}
+
+#[test]
+fn what_flux_does_not_apply_is_no_conflict() {
+    let second = |annotation: &str| {
+        VALID.replace(
+            "  name: worker\nspec",
+            &format!("  name: second\n  annotations: {{{annotation}}}\nspec"),
+        )
+    };
+    let project = || {
+        repository()
+            .with("app/a.yaml", valid())
+            .with("flux.yaml", flux("app", "./app", ""))
+    };
+    assert_ne!(project().with("app/b.yaml", second("")).faults("."), NONE);
+    for annotation in [
+        "kustomize.toolkit.fluxcd.io/ssa: Ignore",
+        "config.kubernetes.io/local-config: 'true'",
+    ] {
+        assert_eq!(
+            project().with("app/b.yaml", second(annotation)).faults("."),
+            NONE
+        );
+    }
+    assert_eq!(
+        project()
+            .with("app/old/b.yaml", second(""))
+            .with(".sourceignore", "old/\n")
+            .faults("."),
+        NONE
+    );
+}
+
+#[test]
+fn values_are_merged_in_the_order_of_their_sources() {
+    let values = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  bad: 1,2\n  good: 'scaling: {limit: 7}'\n";
+    let [bad, good] = [
+        "{kind: ConfigMap, name: a, valuesKey: bad, targetPath: scaling.limit, literal: true}",
+        "{kind: ConfigMap, name: a, valuesKey: good}",
+    ];
+    let absent = "{kind: ConfigMap, name: a, valuesKey: absent, optional: true}";
+    let faults = |list: [&str; 3]| {
+        let release = helm_release(
+            &"long".repeat(15),
+            OWN_CHART,
+            &format!("  valuesFrom: [{}]\n{values}", list.join(", ")),
+        );
+        repository()
+            .with_chart()
+            .with("a.yaml", release)
+            .faults(".")
+    };
+    assert_eq!(faults([bad, good, absent]), NONE);
+    assert!(
+        matches!(&faults([good, bad, absent])[..], [one] if one.starts_with("error invalid-parameter"))
+    );
+}
+
+#[test]
+fn a_resource_set_makes_its_objects_for_each_input() {
+    let object = VALID.replace("worker", "worker-<< inputs.name >>").replace(
+        "  triggers:",
+        "  maxReplicaCount: << inputs.most | int >>\n  minReplicaCount: 2\n  triggers:",
+    );
+    let set = format!(
+        "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {{name: a}}\nspec:\n  inputs: [{{name: a, most: '5'}}, {{name: b, most: '1'}}]\n  resources:\n    - {}",
+        object.replace('\n', "\n      ")
+    );
+    let report = repository().with("a.yaml", set).report(".");
+    let errors = Vec::from_iter(
+        report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|found| found["severity"] == "error"),
+    );
+    assert!(
+        matches!(errors[..], [one] if one["name"] == "worker-b" && one["line"] == 15),
+        "{report:#}"
+    );
+    assert_eq!(report["summary"]["objects"], 2);
 }

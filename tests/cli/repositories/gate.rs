@@ -83,7 +83,7 @@ fn a_run_that_saw_nothing_says_so_and_names_the_templates() {
         .with_chart()
         .with(
             "chart/templates/scaling.yaml",
-            format!("{{{{- if .Values.enabled }}}}\n{TEMPLATE}{{{{- end }}}}\n"),
+            format!("{{{{- range .Values.queues }}}}\n{TEMPLATE}{{{{- end }}}}\n"),
         )
         .with("roles/worker.yaml.j2", TEMPLATE);
     let outcome = project.run("check .");

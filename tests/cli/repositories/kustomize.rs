@@ -77,11 +77,15 @@ fn an_overlay_sees_other_folders_but_not_its_alternatives() {
         .with_overlay("one", "")
         .with("one/auth.yaml", AUTHENTICATION);
     let project = with_authentication(project, "two", ", ../base");
+    let unlisted = "warning not-deployed one/auth.yaml:2";
     assert_eq!(
         project.faults("."),
-        ["error auth-not-found base/worker.yaml:10"]
+        ["error auth-not-found base/worker.yaml:10", unlisted]
     );
-    assert_eq!(with_authentication(project, "shared", "").faults("."), NONE);
+    assert_eq!(
+        with_authentication(project, "shared", "").faults("."),
+        [unlisted]
+    );
 }
 
 #[test]
@@ -123,62 +127,26 @@ fn kubectl_stands_in_for_kustomize() {
 }
 
 #[test]
-fn what_cannot_be_rendered_is_unchecked_and_read_as_it_is() {
-    let project = repository().with_base(&valid().replace("prometheus\n", "nothing\n"));
+fn a_plugin_is_not_run_and_the_rest_is_judged() {
     let plugin = "apiVersion: example.com/v1\nkind: Run\nmetadata:\n  name: a\n  annotations:\n    config.kubernetes.io/function: 'exec: {path: ./run}'\n";
-    let project = project
-        .with(
-            "failing/kustomization.yaml",
-            "resources: [../base, absent.yaml]\n",
-        )
-        .with(
-            "remote/kustomization.yaml",
-            "resources: [../base, 'https://example.invalid/a.yaml']\n",
-        )
-        .with("slip/kustomization.yaml", "resources: [../bsae]\n")
-        .with_overlay("plugin", "generators: [run.yaml]\n")
+    let project = repository()
+        .with_base(&valid().replace("prometheus\n", "nothing\n"))
         .with("plugin/run.yaml", plugin);
-    let report = project.report(".");
+    let project = project.with_overlay("plugin", "generators: [run.yaml]\n");
     assert_eq!(
-        faults(&report),
+        project.faults("."),
         ["error unknown-trigger-type base/worker.yaml:9"]
     );
+    assert!(
+        project
+            .run("check .")
+            .stdout
+            .contains("does not run the plugin \"Run\"")
+    );
+    let project = project.with_overlay("plugin", "transformers: [run.yaml]\n");
     assert_eq!(
-        units(&report, "unchecked"),
-        ["failing", "plugin", "remote", "slip"]
-    );
-    for reason in [
-        "absent.yaml",
-        "plugins disabled",
-        "only --allow-network fetches it",
-    ] {
-        assert!(
-            report["findings"].to_string().contains(reason),
-            "{reason}: {report:#}"
-        );
-    }
-}
-
-#[test]
-fn a_tool_that_is_missing_or_hangs_is_named() {
-    let mut project = repository()
-        .with_base(&valid())
-        .with_program("kustomize", "exec sleep 600");
-    let outcome = project.run("check --render-timeout 1 .");
-    assert!(
-        outcome.code == 0 && outcome.stdout.contains("took longer than 1 s"),
-        "{}",
-        outcome.stdout
-    );
-    project.search_path = Some(project.path("base").into());
-    let outcome = project.run("check --deny-unchecked .");
-    assert!(
-        outcome.code == 1
-            && outcome
-                .stdout
-                .contains("neither kustomize nor kubectl is on PATH"),
-        "{}",
-        outcome.stdout
+        project.faults("."),
+        ["warning unknown-trigger-type base/worker.yaml:9"]
     );
 }
 
@@ -203,27 +171,21 @@ fn a_tools_error_shows_no_secret() {
 }
 
 #[test]
-fn only_units_that_keda_needs_are_rendered() {
-    let unit = |project: Project, name: &str, text: &str| {
-        project.with(&format!("{name}/a.yaml"), text).with(
-            &format!("{name}/kustomization.yaml"),
-            "resources: [a.yaml]\n",
-        )
-    };
-    let project = unit(unit(repository(), "scaling", VALID), "workload", WORKLOAD);
-    let project = unit(project, "site", &WORKLOAD.replace("worker", "site"));
-    let script = format!(
-        "echo \"$2\" >>{}\nexec {} \"$@\"",
-        project.path(".git/log").display(),
-        project.tool("which kustomize").trim()
-    );
-    let project = project.with_program("kustomize", &script);
-    let report = project.report(".");
-    assert_eq!(faults(&report), NONE);
-    assert_eq!(units(&report, "skipped"), ["site"]);
-    let log = project.read(".git/log");
+fn a_path_only_filters_the_report() {
+    let made = AUTHENTICATION.replace("metrics", "'{{ \"met\" }}rics'");
+    let project = repository()
+        .with_base(&authenticated())
+        .with("other/a.yaml", crate::unquoted().replace("worker", "other"));
     assert_eq!(
-        Vec::from_iter(log.lines().filter_map(|line| line.rsplit('/').next())),
-        ["scaling", "workload"]
+        project.faults("base"),
+        ["error auth-not-found base/worker.yaml:10"]
     );
+    let project = project
+        .with(
+            "auth/Chart.yaml",
+            "apiVersion: v2\nname: auth\nversion: 1.0.0\n",
+        )
+        .with("auth/templates/a.yaml", made);
+    assert_eq!(project.faults("base"), NONE);
+    assert_eq!(project.faults("."), ["error wrong-type other/a.yaml:13"]);
 }

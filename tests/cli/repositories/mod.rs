@@ -2,12 +2,17 @@
 #![cfg(unix)]
 
 mod argo;
+mod charts;
+mod clusters;
+mod confinement;
 mod fix;
 mod flux;
 mod gate;
 mod helm;
 mod kustomize;
+mod mistakes;
 mod plain;
+mod unknowns;
 
 use std::{env, fs, os::unix::fs::PermissionsExt, process::Command};
 

@@ -32,6 +32,6 @@ pub static UNSUBSTITUTED_VARIABLE: Rule = Rule {
     impact: Impact::Broken,
     summary: "A `${NAME}` in a KEDA object is deployed as it is written",
     explanation: "Flux fills in variables only if the Kustomization sets some in `postBuild`, and Argo CD \
-        only through a plugin. It is an error for Flux in a known cluster, and otherwise a warning.",
+        only through a plugin. It is a warning for Argo CD, and if a Flux object outside the repository may add `postBuild`.",
     example: Example(""),
 };

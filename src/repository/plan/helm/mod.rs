@@ -115,17 +115,15 @@ impl Chart {
         values::parse(&self.defaults).unwrap_or_default()
     }
 
-    /// Lets a chart render without the values that it asks its users for.
-    pub fn without_required(mut self) -> Self {
+    /// Lets a chart render without the values that it asks its users for, and perhaps with some that it refuses.
+    pub fn relax(&mut self, accepts_any: bool) {
         for (path, content) in &mut self.tree.0 {
             if let Content::File(file) = content
                 && path.iter().any(|part| part == "templates")
-                && file.text.contains("required")
             {
-                *content = Content::Text(stubs::without_required(&file.text));
+                *content = Content::Text(stubs::relaxed(&file.text, accepts_any));
             }
         }
-        self
     }
 
     /// `None` if the whole chart is out of reach, which the plan is then told as `affects`.
@@ -233,6 +231,12 @@ impl Chart {
             post_renderers,
             ..
         } = install;
+        // Helm takes no name with a placeholder in it.
+        let name = if name.contains("${") {
+            name.replace(['$', '{', '}', '_'], "").to_ascii_lowercase()
+        } else {
+            name
+        };
         Some(Release {
             name,
             namespace,

@@ -12,11 +12,17 @@ static NAMED: LazyLock<Regex> =
 static REQUIRED: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"([{(|=-] *)required +("([^"\\]|\\.)*"|`[^`]*`|\(printf [^()]*\))"#));
 
-/// A value that is asked for and not given becomes a placeholder.
-pub fn without_required(template: &str) -> String {
-    REQUIRED
-        .replace_all(template, r#"${1}default "$${REQUIRED}""#)
-        .into_owned()
+static FAIL: LazyLock<Regex> = LazyLock::new(|| regex(r"(\{\{-? *|[|(] *)fail([ )}])"));
+
+/// A value that is asked for and not given becomes a placeholder. If `accepts_any`, `fail` prints nothing.
+pub fn relaxed(template: &str, accepts_any: bool) -> String {
+    let template = REQUIRED.replace_all(template, r#"${1}default "$${REQUIRED}""#);
+    if accepts_any {
+        FAIL.replace_all(&template, r#"${1}and ""${2}"#)
+            .into_owned()
+    } else {
+        template.into_owned()
+    }
 }
 
 /// Defines the named templates that are used and defined nowhere, and gives the first name.

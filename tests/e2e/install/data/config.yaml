@@ -38,3 +38,6 @@ customRules:
     kinds: [ScaledObject]
 exclude: [vendor/]
 kedaVersions: [{path: clusters/old/, version: "2.16"}]
+clusters:
+  east: {paths: [clusters/east], argoDestinations: [east-1], context: east, kedaVersion: "2.17.2", labels: {stage: live}}
+ownerLabel: team
