@@ -17,6 +17,7 @@ pub mod policy;
 pub mod resolve;
 pub mod rule;
 pub mod rules;
+pub mod scaling;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]

@@ -26,6 +26,3 @@ cases:
   - version: "2.18"
     auth: { awsRoleArn: null, awsAccessKeyID: id }
     env: { awsAccessKeyID: id, awsSecretAccessKey: opensesame }
-  - { strategy: accurate, expect: [accurate-in-flight] }
-  - { strategy: accurate, metadata: { scaleOnInFlight: "false" } }
-  - { version: "2.16", strategy: accurate, expect: [accurate-in-flight-text] }

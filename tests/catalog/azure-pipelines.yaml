@@ -16,8 +16,3 @@ cases:
   - { auth: { organizationURL: "https://dev.azure.com/shop\n" } }
   - { auth: { personalAccessToken: null, azureServicePrincipal: given }, env: { personalAccessToken: null } }
   - { version: "2.20", auth: { personalAccessToken: null, azureServicePrincipal: given }, env: { personalAccessToken: null }, expect: [no-credentials] }
-  - { strategy: accurate, expect: [accurate-in-flight] }
-  - { strategy: accurate, metadata: { scaleOnInFlight: "false" } }
-  - { version: "2.20", strategy: accurate }
-  - { version: "2.19", strategy: accurate, expect: [accurate-in-flight] }
-  - { strategy: default, metadata: { scaleOnInFlight: "false" }, expect: [default-without-in-flight] }

@@ -13,5 +13,3 @@ cases:
   - { version: "2.15", metadata: { queueLengthStrategy: visibleOnly } }
   - { auth: { connection: UseDevelopmentStorage=true }, expect: [azure-storage-string] }
   - { auth: { connection: "QueueEndpoint=https://shop.example;SharedAccessSignature=sv=1" } }
-  - { strategy: accurate, expect: [accurate-in-flight] }
-  - { strategy: accurate, metadata: { queueLengthStrategy: visibleonly } }

@@ -15,4 +15,3 @@ cases:
     expect: [subscription-regex]
   - { metadata: { operation: min }, expect: [invalid operation] }
   - { version: "2.16", metadata: { operation: min, messageCount: many } }
-  - { strategy: accurate, expect: [accurate-in-flight] }

@@ -7,6 +7,5 @@ cases:
   - { metadata: { desiredReplicas: "0" }, expect: [zero-replicas] }
   - { version: "2.15", metadata: { desiredReplicas: "0" } }
   - { metadata: { timezone: Oslo }, expect: [timezone] }
-  - { metricType: Value, expect: [count-as-value] }
   - { metricType: Value, formula: true }
   - { metricType: AverageValue }

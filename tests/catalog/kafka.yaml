@@ -39,7 +39,6 @@ cases:
   - { auth: { sasl: gssapi, username: u, keytab: k, realm: SHOP, kerberosConfig: c } }
   - { auth: { sasl: gssapi, username: u, realm: SHOP }, expect: [kerberos-login, kerberos-no-secret] }
   - { auth: { sasl: gssapi, username: u, keytab: k, password: p, realm: SHOP, kerberosConfig: c }, expect: [kerberos-two-secrets] }
-  - { strategy: accurate, expect: [accurate-in-flight] }
   - { metadata: { bootstrapServers: "PLAINTEXT://kafka:9092" }, expect: [bootstrap-servers-with-scheme] }
   - { metadata: { fullMetadata: "false" } }
   - { metadata: { fullMetadata: "false", topic: null }, expect: [topic-metadata-needs-topic] }

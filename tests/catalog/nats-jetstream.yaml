@@ -6,4 +6,3 @@ cases:
   - { metadata: { account: null }, auth: { accountID: AB12 } }
   - { version: "2.16", metadata: { account: null }, expect: [missing account] }
   - { metadata: { natsServerMonitoringEndpoint: "http://nats.bus:8222" }, expect: [endpoint-with-scheme] }
-  - { strategy: accurate, expect: [accurate-in-flight] }

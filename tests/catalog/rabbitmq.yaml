@@ -39,5 +39,3 @@ cases:
     expect: [oauth-needs-http]
   - auth: { oauthTokenURI: "https://sso.example", clientID: c, clientSecret: s, username: u, password: p }
     expect: [oauth-with-other-login]
-  - { strategy: accurate, metadata: { host: "http://broker" }, auth: { host: null }, env: { host: null }, expect: [accurate-in-flight] }
-  - { strategy: accurate, metadata: { host: "amqp://broker" }, auth: { host: null }, env: { host: null } }

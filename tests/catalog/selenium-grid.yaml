@@ -4,6 +4,3 @@ cases:
   - { metadata: { url: null, nodeMaxSessions: all }, expect: [missing url, invalid nodeMaxSessions] }
   - { metadata: { browserName: null } }
   - { version: "2.15", metadata: { browserName: null }, expect: [missing browserName] }
-  - { strategy: eager, expect: [ongoing-sessions-counted] }
-  - { strategy: accurate, metadata: { includeOngoingSessions: "false" } }
-  - { strategy: default, metadata: { includeOngoingSessions: "false" }, expect: [default-without-ongoing] }

@@ -3,6 +3,7 @@
 use super::{
     Name, Place, Source,
     expression::Expr,
+    metric::Meaning,
     releases::{OLDEST_COVERED, Releases, releases},
     syntax::{Parser, Syntax, Type},
 };
@@ -31,6 +32,8 @@ pub struct Scaler {
     pub(super) slots: Box<[Slot]>,
     pub(super) parameter_count: usize,
     pub(super) conditions: Box<[Condition]>,
+    /// What its number means. The first that applies counts.
+    pub(super) meanings: Box<[Meaning]>,
 }
 
 /// A setting, and what it was before certain releases (oldest first).
@@ -295,7 +298,8 @@ impl Scaler {
             .retired
             .iter()
             .filter_map(|retired| Some(&retired.rewrite.as_ref()?.when));
-        guards.chain(conditions).chain(rewrites)
+        let meanings = self.meanings.iter().map(|meaning| &meaning.when);
+        guards.chain(conditions).chain(rewrites).chain(meanings)
     }
 
     pub(super) fn form(&self, slot: usize, version: Version) -> Option<&Parameter> {

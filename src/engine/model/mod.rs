@@ -40,7 +40,7 @@ pub use path::{FieldPath, Segment};
 pub use promise::{Place, Progress, Promise};
 pub use reader::Reader;
 pub use relation::Relation;
-pub use scaled::{AuthenticationKind, Scaled, ScalingRules, TargetRef, Trigger};
+pub use scaled::{AuthenticationKind, Behavior, Scaled, ScalingRules, TargetRef, Trigger};
 pub use selector::Selector;
 pub use streamed::Streamed;
 pub use surroundings::{ApiService, Definition, Hpa};
@@ -144,6 +144,19 @@ impl Object {
     pub fn has_known_counts(&self) -> bool {
         let is_count = |path: &FieldPath| matches!(path.segments(), [_, Segment::Key(field)] if field.ends_with("ReplicaCount"));
         !self.placeholders().iter().any(is_count)
+    }
+
+    /// A count, period, policy or formula that a deploy tool has yet to fill in.
+    pub fn unknown_scaling_field(&self) -> Option<&FieldPath> {
+        const OTHERS: [&str; 4] = [
+            "triggers",
+            "scaleTargetRef",
+            "jobTargetRef",
+            "envSourceContainerName",
+        ];
+        self.placeholders().iter().find(|path| {
+            matches!(path.segments(), [Segment::Key(root), Segment::Key(field), ..] if root == "spec" && !OTHERS.contains(&field.as_str()))
+        })
     }
 
     /// The labels of a namespace, with the one that the API server adds.

@@ -17,6 +17,7 @@ pub struct Scaled {
     pub idle_replica_count: Option<i32>,
     pub polling_interval: Option<i32>,
     pub cooldown_period: Option<i32>,
+    pub initial_cooldown_period: Option<i32>,
 
     pub scale_target_ref: Option<TargetRef>,
     pub fallback: Option<Box<Fallback>>,
@@ -45,6 +46,11 @@ impl Scaled {
 
     pub fn maximum(&self) -> i32 {
         self.max_replica_count.unwrap_or(100)
+    }
+
+    /// In seconds.
+    pub fn cooldown(&self) -> i32 {
+        self.cooldown_period.unwrap_or(300).max(0)
     }
 
     /// Whether KEDA itself lowers the count once no trigger is active.
@@ -98,13 +104,8 @@ impl Scaled {
     }
 
     pub fn behavior(&self) -> Option<&Behavior> {
-        Some(
-            &self
-                .advanced
-                .as_ref()?
-                .horizontal_pod_autoscaler_config
-                .behavior,
-        )
+        let config = &self.advanced.as_ref()?.horizontal_pod_autoscaler_config;
+        config.behavior.as_ref()
     }
 
     /// KEDA writes an empty `scalingModifiers` back to the object, and takes that for none.
@@ -216,6 +217,7 @@ pub struct ScalingStrategy {
     pub strategy: Text,
     pub custom_scaling_running_job_percentage: Scalar,
     pub custom_scaling_queue_length_deduction: Option<i32>,
+    pub multiple_scalers_calculation: Text,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -235,7 +237,7 @@ struct Advanced {
 #[serde(default)]
 struct HpaConfig {
     name: Text,
-    behavior: Behavior,
+    behavior: Option<Behavior>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

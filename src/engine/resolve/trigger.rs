@@ -228,6 +228,13 @@ impl Trigger<'_> {
         self.path().fields("metadata").key(key)
     }
 
+    /// Its target, and what its number means.
+    pub fn metric(&self, version: Version) -> catalog::Metric {
+        self.scaler
+            .map(|scaler| scaler.metric(self, version))
+            .unwrap_or_default()
+    }
+
     pub fn supply(&self, source: Source, name: &str) -> Option<&Supply> {
         match source {
             Source::Metadata => None,

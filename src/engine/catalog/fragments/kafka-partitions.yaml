@@ -7,6 +7,8 @@ parameters:
   excludePersistentLag: { type: bool, since: "2.9" }
   limitToPartitionsWithLag: { type: bool, since: "2.13" }
   ensureEvenDistributionOfPartitions: { type: bool, since: "2.18" }
+metrics:
+  - { is: backlog, inHand: true, target: lagThreshold }
 conditions:
   idle-consumers-with-limit:
     since: "2.13"
@@ -24,7 +26,3 @@ conditions:
     at: partitionLimitation
     advice: KEDA ignores `partitionLimitation` without a `topic`, and counts every partition
     help: set `topic`, or remove `partitionLimitation`
-  accurate-in-flight:
-    when: strategy == 'accurate'
-    advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: use the `default` strategy, unless offsets are committed before the work is done

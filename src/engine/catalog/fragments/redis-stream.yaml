@@ -5,6 +5,10 @@ parameters:
   streamLength: { type: int, default: 5, since: "2.11", before: { "2.16": { when: "!consumerGroup" } } }
   lagCount: { type: int, since: "2.11", before: { "2.16": { when: consumerGroup } } }
   activationLagCount: { type: int, since: "2.11", before: { "2.16": { when: consumerGroup && lagCount } } }
+metrics:
+  - { when: consumerGroup && lagCount != 0, is: backlog, inHand: false, target: lagCount }
+  - { when: consumerGroup, is: backlog, inHand: true, target: pendingEntriesCount }
+  - { is: backlog, target: streamLength }
 conditions:
   lag-needs-activation:
     since: "2.11"

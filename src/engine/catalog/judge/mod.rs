@@ -1,6 +1,7 @@
 //! Predicts KEDA's verdict on a trigger.
 
 mod blame;
+mod metric;
 mod reading;
 mod truth;
 

@@ -1,11 +1,12 @@
-//! Compiles conditions and retired keys.
+//! Compiles conditions, metrics and retired keys.
 
 use super::{
     Part, format,
     parameters::{Slots, place},
 };
 use crate::engine::catalog::{
-    Condition, Name, Problem, Retired, Rewrite, Source, expression::Scope, releases::Releases,
+    Condition, Name, Problem, Retired, Rewrite, Source, expression::Scope, metric::Meaning,
+    releases::Releases,
 };
 
 pub fn condition(
@@ -68,6 +69,23 @@ pub fn condition(
                 .copied()
                 .chain(written.when.map(|when| when.0)),
         )?,
+    })
+}
+
+pub fn meaning(written: &format::Metric, slots: &mut Slots) -> Result<Meaning, String> {
+    let targets = written.target.0.0.iter().map(|name| slots.slot(name.0));
+    Ok(Meaning {
+        targets: targets.collect::<Result<_, _>>()?,
+        when: slots.all_of(written.when.map(|when| when.0))?,
+        measure: written.is,
+        in_hand: written.in_hand,
+        switch: written.switch.map(|help| help.0),
+        default_target: written.default_target,
+        activation: written
+            .activation
+            .map(|name| slots.slot(name.0))
+            .transpose()?,
+        is_active_at_target: written.active_at_target,
     })
 }
 

@@ -9,7 +9,7 @@ use serde::{
 
 use crate::engine::{
     catalog::{
-        Name,
+        Measure, Name,
         syntax::{Parser, Type},
     },
     version::Version,
@@ -34,6 +34,7 @@ pub struct File {
     #[serde(rename = "let")]
     pub definitions: Entries<Str>,
     pub conditions: Entries<Condition>,
+    pub metrics: Vec<Metric>,
     pub retired: Entries<Retired>,
     pub legacy: Entries<Str>,
 }
@@ -113,6 +114,19 @@ pub struct Condition {
     #[serde(skip)]
     pub bug: Option<Str>,
     pub help: Option<Str>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Metric {
+    pub when: Option<Str>,
+    pub is: Option<Measure>,
+    pub in_hand: Option<bool>,
+    pub switch: Option<Str>,
+    pub target: Short<Names>,
+    pub default_target: Option<f64>,
+    pub activation: Option<Str>,
+    pub active_at_target: bool,
 }
 
 #[derive(Deserialize)]

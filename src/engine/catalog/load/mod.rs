@@ -67,7 +67,7 @@ fn fragment(text: &str) -> Result<File, String> {
         .is_some();
     let described = file.summary.or(file.instead).is_some() || file.metric_types.is_some();
     if dated || described || file.open || !file.before.is_empty() {
-        return Err("a fragment has only `parser`, `include`, `parameters`, `let`, `conditions`, `retired` and `legacy`".into());
+        return Err("a fragment has only `parser`, `include`, `parameters`, `let`, `conditions`, `metrics`, `retired` and `legacy`".into());
     }
     Ok(file)
 }
@@ -169,6 +169,10 @@ fn scaler(name: Name, file: &File, fragments: &Files) -> Result<Scaler, String> 
                 .map_err(|error| format!("retired `{place}`: {error}"))
         })
         .collect::<Result<_, _>>()?;
+    let meanings = (parts.iter().flat_map(|part| &part.file.metrics))
+        .map(|metric| conditions::meaning(metric, &mut slots))
+        .collect::<Result<_, _>>()
+        .map_err(|error| format!("metrics: {error}"))?;
     let metric_types = file
         .metric_types
         .as_deref()
@@ -193,6 +197,7 @@ fn scaler(name: Name, file: &File, fragments: &Files) -> Result<Scaler, String> 
         parameter_count: slots.parameter_count,
         slots: slots.finish(),
         conditions,
+        meanings,
     })
 }
 

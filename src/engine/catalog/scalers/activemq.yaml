@@ -19,6 +19,8 @@ parameters:
     credential: true
     # Older releases first try the metadata's value as the name of a variable.
     before: { "2.15": { from: [auth, metadata], credential: false } }
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   queue-location:
     when: "!restAPITemplate"

@@ -25,6 +25,8 @@ parameters:
     # Older releases first try the metadata's value as the name of a variable.
     before: { "2.15": { from: [auth, metadata], credential: false } }
   unsafeSsl: { type: bool, since: "2.18" }
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   queue-location:
     when: "!restApiTemplate"

@@ -8,6 +8,12 @@ parameters:
   activationQueueLength: { type: int, since: "2.8", before: { "2.17": { type: string } } }
   scaleOnInFlight: { type: bool, default: true, since: "2.8", before: { "2.17": { type: string } } }
   scaleOnDelayed: { type: bool, since: "2.12", before: { "2.17": { type: string } } }
+metrics:
+  - when: "(before(2.17) && scaleOnInFlight in ['true', 'True', '1']) || (!before(2.17) && scaleOnInFlight == true)"
+    is: backlog
+    inHand: true
+    switch: 'set `scaleOnInFlight: "false"`'
+  - { is: backlog, inHand: false, switch: remove `scaleOnInFlight` }
 conditions:
   queue-url:
     # Whatever is not a URL is taken as the queue's name.
@@ -17,13 +23,3 @@ conditions:
     at: queueURL
     invalid: the path of `queueURL` is not `/ACCOUNT/QUEUE`
     help: write `https://sqs.REGION.amazonaws.com/ACCOUNT/QUEUE`, or the queue's name alone; an ARN does not work
-  accurate-in-flight:
-    since: "2.17"
-    when: strategy == 'accurate' && scaleOnInFlight == true
-    advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: 'set `scaleOnInFlight: "false"`, or use the `default` strategy'
-  accurate-in-flight-text:
-    until: "2.16"
-    when: strategy == 'accurate' && scaleOnInFlight in ['true', 'True', '1']
-    advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: 'set `scaleOnInFlight: "false"`, or use the `default` strategy'

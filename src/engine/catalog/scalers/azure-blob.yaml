@@ -13,6 +13,8 @@ parameters:
   blobDelimiter: { default: / }
   recursive: { type: bool, since: "2.7" }
   globPattern: { since: "2.7" }
+metrics:
+  - { is: backlog }
 conditions:
   glob:
     when: globPattern && matches(globPattern, '^[^\\\[]*\[(\\.|[^\]\\])*$|^[^\\\[]*\[\]')

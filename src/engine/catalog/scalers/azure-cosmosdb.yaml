@@ -24,6 +24,8 @@ let:
   # With no account of their own, the leases are in the data's.
   needsToken: (!connection && endpoint && !cosmosDBKey) || (!leaseConnection && leaseEndpoint && !leaseCosmosDBKey)
   readsCloud: needsToken
+metrics:
+  - { is: backlog }
 conditions:
   no-account:
     when: "!connection && !endpoint"

@@ -29,6 +29,8 @@ parameters:
     before: { "2.18": { parser: keyed } }
 let:
   hubInConnection: like(connection, '*EntityPath*')
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   connections:
     when: noIdentity

@@ -1,7 +1,6 @@
 summary: Jobs waiting for an Azure Pipelines agent pool.
 since: "2.3"
 before: { "2.17": { parser: plain } }
-include: [replica-count]
 parameters:
   organizationURL:
     from: [env, auth, metadata]
@@ -21,8 +20,12 @@ parameters:
   caseInsensitiveDemandsProcessing: { type: bool, since: "2.18" }
   scaleOnInFlight: { type: bool, default: true, since: "2.21" }
   azureServicePrincipal: { from: [auth], since: "2.21" }
-let:
-  countsRunningJobs: before(2.20) || scaleOnInFlight == true
+metrics:
+  - { when: before(2.20), is: replicas, inHand: true }
+  # What 2.20 leaves out is a known bug.
+  - { when: before(2.21), is: replicas }
+  - { when: scaleOnInFlight == true, is: replicas, inHand: true, switch: 'set `scaleOnInFlight: "false"`' }
+  - { is: replicas, inHand: false, switch: remove `scaleOnInFlight` }
 conditions:
   counts-running-jobs-again:
     since: "2.21"
@@ -30,16 +33,6 @@ conditions:
     when: "!scaleOnInFlight"
     changed: from KEDA 2.21 on, azure-pipelines also counts the jobs that agents are running, which 2.20 leaves out
     help: 'set `scaleOnInFlight: "false"` to keep the count of 2.20, which suits a ScaledJob with the `accurate` strategy'
-  accurate-in-flight:
-    when: strategy == 'accurate' && countsRunningJobs
-    advice: this metric counts jobs that an agent is running, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: 'use the `default` strategy, or from KEDA 2.21 on set `scaleOnInFlight: "false"`'
-  default-without-in-flight:
-    since: "2.21"
-    when: strategy == 'default' && !countsRunningJobs
-    at: scaleOnInFlight
-    advice: this metric leaves out running jobs and the `default` strategy deducts them again, so queued jobs wait
-    help: remove `scaleOnInFlight`, or use the `accurate` strategy
   no-credentials:
     when: >-
       !personalAccessToken && !(azureServicePrincipal && identity == 'none')

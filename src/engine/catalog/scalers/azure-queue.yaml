@@ -14,9 +14,10 @@ parameters:
     default: all
     since: "2.15"
     before: { "2.16": { ignoreCase: true } }
-conditions:
-  accurate-in-flight:
-    since: "2.15"
-    when: strategy == 'accurate' && queueLengthStrategy == 'all'
-    advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: "set `queueLengthStrategy: visibleonly`, or use the `default` strategy"
+metrics:
+  - { when: before(2.15), is: backlog }
+  - when: queueLengthStrategy == 'all'
+    is: backlog
+    inHand: true
+    switch: 'set `queueLengthStrategy: visibleonly`'
+  - { is: backlog, inHand: false, switch: remove `queueLengthStrategy` }

@@ -19,6 +19,8 @@ parameters:
 let:
   # A connection string carries its own endpoint.
   readsCloud: azureIdentity
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   connection:
     when: noIdentity
@@ -52,8 +54,4 @@ conditions:
     at: subscriptionName
     invalid: "`useRegex` is true, and `subscriptionName` is not a regular expression"
     help: write one in Go's syntax, such as `billing-.*`
-  accurate-in-flight:
-    when: strategy == 'accurate'
-    advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: use the `default` strategy, unless each message is deleted as it is received
 legacy: { queueLength: messageCount }

@@ -7,6 +7,8 @@ parameters:
   activationValue: { type: float }
   includeDelayed: { type: bool }
   timeout: { type: duration, default: 30, before: { "2.18": { type: uint } } }
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   server-port:
     when: server && !is(server, host-port)

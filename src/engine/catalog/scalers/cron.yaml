@@ -1,11 +1,12 @@
 summary: A number of replicas between two times of a schedule.
 before: { "2.16": { parser: plain } }
-include: [replica-count]
 parameters:
   timezone: { required: true }
   start: { type: cron, required: true }
   end: { type: cron, required: true }
   desiredReplicas: { type: int, required: true }
+metrics:
+  - { is: count, defaultTarget: 1 }
 conditions:
   empty-window:
     when: start && end && start == end

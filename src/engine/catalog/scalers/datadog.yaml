@@ -54,6 +54,9 @@ let:
   # Since 2.18 the parameters of both modes are parsed, whichever is in use.
   readsApi: "!agent || !before(2.18)"
   readsAgent: agent || !before(2.18)
+metrics:
+  - { when: useClusterAgentProxy == true, activation: activationTargetValue }
+  - { activation: activationQueryValue }
 conditions:
   api:
     when: "!agent"

@@ -9,6 +9,8 @@ parameters:
   index: { default: "*" }
   partitionFieldValue: {}
   byFieldValue: {}
+metrics:
+  - { target: targetValue }
 conditions:
   login-without-addresses:
     when: selfHosted && !elasticCloud

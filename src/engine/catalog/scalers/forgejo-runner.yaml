@@ -1,6 +1,5 @@
 summary: Forgejo Actions jobs waiting for a runner.
 since: "2.18"
-include: [replica-count]
 parameters:
   address: { required: true, http: true }
   token: { from: [auth, env], required: true, credential: true }
@@ -9,3 +8,5 @@ parameters:
   owner: {}
   org: {}
   repo: {}
+metrics:
+  - { is: replicas, defaultTarget: 1 }

@@ -10,3 +10,5 @@ parameters:
   value: { target: true, type: float, default: 100 }
   activationValue: { type: float }
   filterDuration: { type: int, since: "2.15" }
+metrics:
+  - { is: backlog }

@@ -26,6 +26,12 @@ let:
   # Up to 2.17 a key counts even when it is empty.
   subscriptionKey: written(subscriptionName) || (!before(2.14) && written(subscriptionNameFromEnv))
   topicKey: written(topicName) || (!before(2.14) && written(topicNameFromEnv))
+metrics:
+  - when: "mode in ['SubscriptionSize', 'NumUndeliveredMessages']"
+    is: backlog
+    inHand: true
+    target: [subscriptionSize, value]
+  - { when: mode == 'OldestUnackedMessageAge', is: level }
 conditions:
   no-resource:
     since: "2.13"

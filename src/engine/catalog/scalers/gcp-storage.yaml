@@ -9,6 +9,8 @@ parameters:
   maxBucketItemsToScan: { type: int, default: 1000, min: 1, before: { "2.18": { min: null } } }
   blobPrefix: { since: "2.9" }
   blobDelimiter: { since: "2.9" }
+metrics:
+  - { is: backlog }
 conditions:
   key-json:
     when: >-

@@ -1,7 +1,7 @@
 summary: GitHub Actions jobs waiting for a runner.
 since: "2.10"
 before: { "2.18": { parser: plain } }
-include: [replica-count, { fragment: shared-auth-keys, since: "2.21" }]
+include: [{ fragment: shared-auth-keys, since: "2.21" }]
 parameters:
   githubApiURL: { from: [metadata, env], default: "https://api.github.com", http: true }
   owner: { from: [metadata, env], required: true }
@@ -29,6 +29,8 @@ let:
     installationID && ((!before(2.18) && installationID != 0)
     || (before(2.18) && is(installationID, atoi) && installationID != -1))
   app: application || installation || appKey
+metrics:
+  - { is: replicas, inHand: true, activeAtTarget: true }
 conditions:
   no-credentials:
     when: "!personalAccessToken && !bearerToken && !app"

@@ -20,6 +20,8 @@ parameters:
     before: { "2.16": { from: [auth, env], parser: deferred } }
   unsafeSsl: { type: bool, since: "2.15" }
   tls: { type: bool }
+metrics:
+  - { is: backlog }
 conditions:
   tls-and-unsafe-ssl:
     since: "2.16"

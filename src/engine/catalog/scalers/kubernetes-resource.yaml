@@ -9,6 +9,8 @@ parameters:
   valueType: { values: [float64, int64, quantity], default: float64 }
   targetValue: { type: float, required: true }
   activationTargetValue: { type: float }
+metrics:
+  - { target: targetValue }
 conditions:
   target-not-positive:
     when: targetValue && targetValue <= 0 && !formula

@@ -9,6 +9,8 @@ parameters:
   groupVersion: { type: uint32, before: { "2.17": { parser: keyed } } }
   lagThreshold: { target: true, type: int, default: 10, before: { "2.17": { parser: keyed } } }
   activationLagThreshold: { type: int, since: "2.8", before: { "2.17": { parser: keyed } } }
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   address-line-break:
     until: "2.16"

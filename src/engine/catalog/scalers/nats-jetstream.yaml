@@ -10,6 +10,8 @@ parameters:
   lagThreshold: { target: true, type: int, default: 10, before: { "2.17": { parser: keyed } } }
   activationLagThreshold: { type: int, before: { "2.17": { parser: keyed } } }
   useHttps: { type: bool, since: "2.9", before: { "2.17": { parser: keyed } } }
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   no-account:
     since: "2.17"
@@ -22,7 +24,3 @@ conditions:
     at: natsServerMonitoringEndpoint
     unusable: KEDA puts its own scheme before `natsServerMonitoringEndpoint`, so every poll will fail
     help: write only the host and port, as `nats.namespace:8222`, and choose the scheme with `useHttps`
-  accurate-in-flight:
-    when: strategy == 'accurate'
-    advice: this metric counts messages that a Job is working on, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: use the `default` strategy

@@ -8,3 +8,5 @@ parameters:
   activationDepthThreshold: { from: [metadata, env], type: int, default: 0, min: 0 }
   useHttps: { from: [metadata, env], type: bool }
   unsafeSsl: { from: [metadata, env], type: bool }
+metrics:
+  - { is: backlog, inHand: true, target: depthThreshold }

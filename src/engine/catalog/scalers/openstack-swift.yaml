@@ -18,6 +18,8 @@ parameters:
   projectID: { from: [auth], before: { "2.19": { parser: plain } } }
   appCredentialID: { from: [auth], before: { "2.19": { parser: plain } } }
   appCredentialSecret: { from: [auth], credential: true, before: { "2.19": { parser: plain } } }
+metrics:
+  - { is: backlog }
 conditions:
   auth-url-line-break:
     until: "2.18"

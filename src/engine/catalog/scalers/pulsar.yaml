@@ -31,6 +31,8 @@ parameters:
     before: { "2.20": { when: "has(authModes, 'oauth')" } }
 let:
   certificateLogin: tls == 'enable' && (cert || key)
+metrics:
+  - { is: backlog, inHand: true, target: [msgBacklog, msgBacklogThreshold] }
 conditions:
   certificate-incomplete:
     when: certificateLogin && !has(authModes, 'tls')

@@ -47,6 +47,27 @@ let:
   hasMode: mode && (before(2.16) || mode != 'Unknown')
   hasValue: value && (before(2.16) || value != 0)
   hasQueueLength: queueLength && (before(2.16) || queueLength != 0)
+metrics:
+  - { when: mode == 'MessageRate', is: rate }
+  - { when: mode == 'DeliverGetRate' }
+  - { when: "mode in ['PublishedToDeliveredRatio', 'ExpectedQueueConsumptionTime']", is: level }
+  - when: excludeUnacknowledged == true
+    is: backlog
+    inHand: false
+    target: [queueLength, value]
+    defaultTarget: 20
+    switch: remove `excludeUnacknowledged`
+  - when: amqp
+    is: backlog
+    inHand: false
+    target: [queueLength, value]
+    defaultTarget: 20
+    switch: point `host` at the management API
+  - is: backlog
+    inHand: true
+    target: [queueLength, value]
+    defaultTarget: 20
+    switch: 'set `excludeUnacknowledged: "true"`'
 conditions:
   host-line-break:
     until: "2.15"
@@ -144,10 +165,6 @@ conditions:
     at: operation
     advice: "`operation` is not one that KEDA knows, so a poll that matches any queue will fail"
     help: use `sum`, `avg` or `max`
-  accurate-in-flight:
-    when: strategy == 'accurate' && host && !amqp && mode in ['QueueLength', 'Unknown', ''] && !(excludeUnacknowledged == true)
-    advice: over HTTP this metric counts unacknowledged messages, and the `accurate` strategy does not deduct running Jobs, so each poll starts another
-    help: 'set `excludeUnacknowledged: "true"`, or use the `default` strategy'
 retired:
   metadata.queueLength:
     deprecated: "2.2"

@@ -1,7 +1,6 @@
 summary: Sessions that wait in a Selenium Grid's queue.
 since: "2.4"
 before: { "2.15": { parser: keyed } }
-include: [replica-count]
 parameters:
   url: { from: [auth, metadata], required: true, http: true }
   browserName: { before: { "2.16": { required: true } } }
@@ -18,18 +17,16 @@ parameters:
   password: { from: [auth, env], credential: true, since: "2.16" }
   accessToken: { from: [auth, env], credential: true, since: "2.16" }
   includeOngoingSessions: { type: bool, default: true, since: "2.21" }
+metrics:
+  - { when: before(2.16), is: replicas, defaultTarget: 1 }
+  - { when: before(2.21), is: replicas, inHand: true, defaultTarget: 1 }
+  - when: includeOngoingSessions == true
+    is: replicas
+    inHand: true
+    defaultTarget: 1
+    switch: 'set `includeOngoingSessions: "false"`'
+  - { is: replicas, inHand: false, defaultTarget: 1, switch: remove `includeOngoingSessions` }
 conditions:
-  ongoing-sessions-counted:
-    since: "2.16"
-    when: strategy in ['accurate', 'eager'] && (before(2.21) || includeOngoingSessions == true)
-    advice: this metric counts ongoing sessions, and the `accurate` and `eager` strategies do not deduct running Jobs, so each poll starts another node
-    help: 'use the `default` strategy, or from KEDA 2.21 on set `includeOngoingSessions: "false"`'
-  default-without-ongoing:
-    since: "2.21"
-    when: strategy == 'default' && includeOngoingSessions == false
-    at: includeOngoingSessions
-    advice: this metric leaves out ongoing sessions and the `default` strategy deducts running Jobs again, so queued sessions wait
-    help: remove `includeOngoingSessions`, or use the `accurate` strategy
   managed-downloads:
     since: "2.17"
     when: "!enableManagedDownloads"

@@ -16,6 +16,19 @@ parameters:
   activationAggregatedClientTxByteRateTarget: { type: int }
   activationAggregatedClientAverageTxMsgRateTarget: { type: int }
   activationAggregatedClientAverageTxByteRateTarget: { type: int }
+metrics:
+  - when: aggregatedClientTxMsgRateTarget > 0
+    target: aggregatedClientTxMsgRateTarget
+    activation: activationAggregatedClientTxMsgRateTarget
+  - when: aggregatedClientTxByteRateTarget > 0
+    target: aggregatedClientTxByteRateTarget
+    activation: activationAggregatedClientTxByteRateTarget
+  - when: aggregatedClientAverageTxMsgRateTarget > 0
+    target: aggregatedClientAverageTxMsgRateTarget
+    activation: activationAggregatedClientAverageTxMsgRateTarget
+  - when: aggregatedClientAverageTxByteRateTarget > 0
+    target: aggregatedClientAverageTxByteRateTarget
+    activation: activationAggregatedClientAverageTxByteRateTarget
 conditions:
   base-url-form:
     when: solaceSempBaseURL && !matches(solaceSempBaseURL, '^([^,]*https?://[-\w.]{2}[^,]*,)*[^,]*https?://[-\w.]{2}[^,]*$')

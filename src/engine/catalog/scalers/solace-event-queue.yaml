@@ -20,6 +20,12 @@ parameters:
   activationMessageCountTarget: { type: int, since: "2.8" }
   activationMessageSpoolUsageTarget: { type: int, since: "2.8" }
   activationMessageReceiveRateTarget: { type: int, since: "2.11" }
+metrics:
+  - { when: messageCountTarget > 0, is: backlog, target: messageCountTarget }
+  - when: messageSpoolUsageTarget > 0
+    target: messageSpoolUsageTarget
+    activation: activationMessageSpoolUsageTarget
+  - { is: rate, target: messageReceiveRateTarget, activation: activationMessageReceiveRateTarget }
 conditions:
   username-variable-empty:
     until: "2.14"

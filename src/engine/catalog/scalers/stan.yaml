@@ -14,3 +14,5 @@ parameters:
   activationLagThreshold: { type: int, parser: keyed, since: "2.8" }
   useHttps: { type: bool, parser: keyed, since: "2.9" }
   tls: { from: [auth], values: [enable, disable], parser: keyed-trimmed, when: useHttps, since: "2.14" }
+metrics:
+  - { is: backlog, inHand: true }

@@ -20,6 +20,8 @@ parameters:
   enableTLS: { type: bool, default: true, since: "2.21" }
   includeRunningWorkflowCount: { type: bool, since: "2.21" }
   workflowTaskQueueForCount: { from: [metadata, env], since: "2.21" }
+metrics:
+  - { is: backlog }
 conditions:
   queue-without-count:
     since: "2.21"

@@ -57,6 +57,7 @@ pub fn check(schedule: &str) -> Result<(), &'static str> {
 }
 
 /// A bit for each minute, hour, day of the month, month and day of the week.
+#[derive(Clone, PartialEq)]
 pub struct Schedule {
     fields: [u64; 5],
     /// Its own `CRON_TZ`, which wins over the trigger's.
