@@ -21,6 +21,7 @@ mod rotator;
 mod schema;
 mod server;
 mod signals;
+mod simulate;
 mod slow_lane;
 mod tasks;
 mod webhook;

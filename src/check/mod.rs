@@ -117,6 +117,26 @@ impl<'a> Check<'a> {
         Ok(wanted(&worlds).into_par_iter().map(judge).collect())
     }
 
+    /// Each ScaledObject and ScaledJob of the units that the paths have a part in, by the files alone.
+    pub fn scaled<'u>(
+        &self,
+        units: &'u Units,
+    ) -> anyhow::Result<Vec<(&'u Unit, &'u Manifest, Judgement<'u>)>> {
+        let scopes = Scopes::new(units, self.config, self.complete)?;
+        let mut scaled = Vec::new();
+        for world in worlds(&scopes)
+            .iter()
+            .filter(|world| world.unit.is_selected)
+        {
+            let manifests = world.unit.contents.manifests.iter();
+            for manifest in manifests.filter(|own| !own.object.key.kind.is_authentication()) {
+                let judge = |seen: &dyn World| world.scope.engine.judge(&manifest.object, seen);
+                scaled.push((world.unit, manifest, world.alone(self.complete, judge)));
+            }
+        }
+        Ok(scaled)
+    }
+
     /// Judges with the files laid over live clusters, each of which is read once.
     pub fn judge_over<'u>(
         &self,

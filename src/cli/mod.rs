@@ -9,6 +9,9 @@ mod fix;
 mod rules;
 mod schema;
 mod serve;
+mod simulate;
+mod subjects;
+mod test;
 mod why;
 
 use std::{env, path::PathBuf, process::ExitCode};
@@ -42,13 +45,17 @@ enum Command {
     Audit(audit::Args),
     /// Say what keeps a workload from scaling, read-only
     Why(why::Args),
+    /// Show the replica counts that an object gives, at a glance or for given values
+    Simulate(simulate::Args),
+    /// Run the *.scaling-test.yaml files of a repository
+    Test(test::Args),
     /// Rewrite what has one right answer, and leave every other byte alone
     Fix(fix::Args),
     /// List the rules
     Rules(rules::Args),
     /// Show a rule with its examples, or a scaler's parameters
     Explain(explain::Args),
-    /// Print a JSON Schema for one of KEDA's kinds, for an editor or kubeconform
+    /// Print a JSON Schema for one of KEDA's kinds or a scaling test, for an editor or kubeconform
     Schema(schema::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
@@ -78,6 +85,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(args) => check::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Why(args) => why::run(args),
+        Command::Simulate(args) => simulate::run(args),
+        Command::Test(args) => test::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Rules(args) => rules::run(args),
         Command::Explain(args) => explain::run(args),

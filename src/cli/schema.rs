@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use crate::{
     engine::{model::Kind, version::Version},
     report::{Syntax, to_stdout},
-    schema,
+    schema, simulate,
 };
 
 #[derive(clap::Args)]
@@ -29,17 +29,19 @@ enum Choice {
     TriggerAuthentication,
     #[value(aliases = ["clustertriggerauthentications", "cta"])]
     ClusterTriggerAuthentication,
+    #[value(aliases = ["scaling-test", "scenario"])]
+    ScalingTest,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let kind = match args.kind {
-        Choice::ScaledObject => Kind::ScaledObject,
-        Choice::ScaledJob => Kind::ScaledJob,
-        Choice::TriggerAuthentication => Kind::TriggerAuthentication,
-        Choice::ClusterTriggerAuthentication => Kind::ClusterTriggerAuthentication,
+    let of = |kind| schema::of(&kind, args.keda_version);
+    let schema = match args.kind {
+        Choice::ScaledObject => of(Kind::ScaledObject),
+        Choice::ScaledJob => of(Kind::ScaledJob),
+        Choice::TriggerAuthentication => of(Kind::TriggerAuthentication),
+        Choice::ClusterTriggerAuthentication => of(Kind::ClusterTriggerAuthentication),
+        Choice::ScalingTest => simulate::schema(),
     };
-    to_stdout(Syntax::Json, |out| {
-        writeln!(out, "{}", schema::of(&kind, args.keda_version))
-    })?;
+    to_stdout(Syntax::Json, |out| writeln!(out, "{schema}"))?;
     Ok(ExitCode::SUCCESS)
 }

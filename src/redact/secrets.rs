@@ -51,6 +51,12 @@ impl Secrets {
         shown + rest
     }
 
+    pub fn has_number(&self, number: f64) -> bool {
+        self.values
+            .iter()
+            .any(|value| value.trim().parse() == Ok(number))
+    }
+
     /// Tools print parts of what they read: up to a comma, after a space, or the first few letters.
     pub fn hide_in_error(&self, error: &str) -> String {
         // Go prints the whole of a value that it cannot use.

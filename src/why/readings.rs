@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use super::state::{State, trigger_of};
 use crate::engine::{
-    catalog::{Schedule, quantity, time_zone},
+    catalog::quantity,
     model::Trigger,
+    scaling::{self, Demand, MetricType},
 };
 
 #[derive(Default, Serialize)]
@@ -180,12 +181,12 @@ impl Reading {
             return;
         }
 
-        let pods = f64::from(measured_pods(state));
+        let pods = measured_pods(state);
         let is_shared = metric.is_external && target.type_ == "AverageValue";
         let of_hpa = current.and_then(|current| match &*target.type_ {
             "Utilization" => current.average_utilization.map(f64::from),
             "Value" => number(current.value.as_ref()?),
-            _ if is_shared => Some(total(number(current.average_value.as_ref()?)?, pods)),
+            _ if is_shared => Some(total(number(current.average_value.as_ref()?)?, pods.into())),
             _ => number(current.average_value.as_ref()?),
         });
         self.value = of_hpa.or_else(|| state.metrics.get(metric.name)?.clone().ok());
@@ -193,11 +194,20 @@ impl Reading {
         else {
             return;
         };
-        let pods = pods.max(1.0);
-        let wanted = if is_shared { value } else { value * pods } / target;
-        self.ratio = Some(wanted / pods);
-        // A thousandth has no exact form, and its error must not add a replica.
-        self.replicas = Some((wanted - 1e-9).max(0.0).ceil() as i32);
+        let metric_type = if is_shared {
+            MetricType::AverageValue
+        } else {
+            MetricType::Value
+        };
+        let (demand, pods) = (
+            Demand {
+                metric_type,
+                value,
+                target,
+            },
+            pods.max(1),
+        );
+        (self.ratio, self.replicas) = (Some(demand.ratio(pods)), Some(demand.replicas(pods)));
     }
 }
 
@@ -223,18 +233,12 @@ fn total(average: f64, pods: f64) -> f64 {
     (thousandths - excess.unwrap_or(0.0)) / 1000.0
 }
 
-/// As KEDA has it, a window is open unless its next start comes before its next end.
 fn window(trigger: &Trigger, now: Timestamp) -> Option<Window> {
-    let given = |key| Some(trigger.metadata.get(key)?.trim());
-    if trigger.scaler != "cron" {
-        return None;
-    }
-    let now = now.to_zoned(time_zone(given("timezone")?)?);
-    let next = |key| Schedule::parse(given(key)?).ok()?.next_after(&now);
-    let (start, end) = (next("start")?, next("end")?);
+    let window = scaling::Window::of(trigger)?;
+    let position = window.at(now);
     Some(Window {
-        start: (start < end).then_some(start),
-        end,
-        replicas: given("desiredReplicas").and_then(|count| count.parse().ok()),
+        start: position.next_start.filter(|_| !position.is_open),
+        end: position.next_end?,
+        replicas: Some(window.replicas),
     })
 }

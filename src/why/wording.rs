@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use super::state::{Condition, Event, State};
+pub use crate::engine::scaling::number;
 use crate::{
     engine::{model::Key, wording::quoted},
     redact,
@@ -38,11 +39,6 @@ pub fn span(duration: SignedDuration) -> String {
         seconds @ ..86_400 => format!("{}h {}m", seconds / 3600, seconds % 3600 / 60),
         seconds => format!("{}d {}h", seconds / 86_400, seconds % 86_400 / 3600),
     }
-}
-
-/// To three places, which is as exact as a metric is.
-pub fn number(value: f64) -> String {
-    ((value * 1000.0).round() / 1000.0).to_string()
 }
 
 /// A kubectl command on an object, in backticks. Only a plain name goes into it unquoted.

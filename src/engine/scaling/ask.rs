@@ -17,14 +17,17 @@ pub struct Tolerance {
     pub down: f64,
 }
 
-impl Default for Tolerance {
-    /// kube-controller-manager's default. The flag that changes it cannot be read.
-    fn default() -> Self {
-        Self { up: 0.1, down: 0.1 }
-    }
-}
-
 impl Tolerance {
+    /// kube-controller-manager's default. The flag that changes it cannot be read.
+    const USUAL: f64 = 0.1;
+
+    pub fn of(up: Option<f64>, down: Option<f64>) -> Self {
+        Self {
+            up: up.unwrap_or(Self::USUAL),
+            down: down.unwrap_or(Self::USUAL),
+        }
+    }
+
     pub fn covers(self, ratio: f64) -> bool {
         1.0 - self.down <= ratio && ratio <= 1.0 + self.up
     }

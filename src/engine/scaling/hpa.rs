@@ -100,15 +100,11 @@ impl Behavior {
         let down = written.and_then(|behavior| behavior.scale_down.as_deref());
         let tolerance =
             |rules: Option<&model::ScalingRules>| quantity(&rules?.tolerance.as_ref()?.0);
-        let usual = Tolerance::default();
         Self {
             is_stated: written.is_some() || pauses_up || pauses_down,
             up: Rules::of(up, pauses_up, 0, &[policy(false, 4), policy(true, 100)]),
             down: Rules::of(down, pauses_down, SCALE_DOWN_WINDOW, &[policy(true, 100)]),
-            tolerance: Tolerance {
-                up: tolerance(up).unwrap_or(usual.up),
-                down: tolerance(down).unwrap_or(usual.down),
-            },
+            tolerance: Tolerance::of(tolerance(up), tolerance(down)),
         }
     }
 

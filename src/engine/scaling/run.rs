@@ -62,7 +62,7 @@ impl<'s> Run<'s> {
             settings.resting()
         };
         let replicas = (settings.pause.replicas.or(start.replicas)).unwrap_or(resting);
-        let reason = if settings.pause.is_paused {
+        let reason = if settings.pause.is_paused() {
             Reason::Paused
         } else {
             Reason::Start
@@ -133,10 +133,15 @@ impl<'s> Run<'s> {
         });
         let (limit, memory) = (self.now + longest, self.memory());
         self.last_change = self.now;
-        while self.now <= self.last_change + memory && self.now < limit {
+        // More changes than there are counts on the way up and down.
+        let most_changes = self.timeline.len() + 2 * self.settings.maximum.min(5000) as usize + 16;
+        while self.now <= self.last_change + memory {
+            if self.now >= limit || self.timeline.len() > most_changes {
+                return false;
+            }
             self.play_until((self.last_change + memory + 1).min(limit));
         }
-        self.now < limit
+        true
     }
 
     pub fn now(&self) -> Seconds {
@@ -229,7 +234,7 @@ impl<'s> Run<'s> {
             );
         }
         match settings.jobs {
-            _ if settings.pause.is_paused => {}
+            _ if settings.pause.is_paused() => {}
             Some(strategy) if now == poll => self.start_jobs(&strategy, now),
             Some(_) => {}
             None => {

@@ -85,7 +85,9 @@ pub enum FallbackBehavior {
 /// KEDA's annotations.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pause {
-    pub is_paused: bool,
+    pub is_on: bool,
+    /// `paused-replicas` pauses too, even if it is no number.
+    pub has_count: bool,
     pub replicas: Option<i32>,
     pub scale_in: bool,
     pub scale_out: bool,
@@ -282,6 +284,11 @@ impl Fallback {
 }
 
 impl Pause {
+    /// Whether KEDA neither polls nor keeps an HPA.
+    pub fn is_paused(&self) -> bool {
+        self.is_on || self.has_count
+    }
+
     pub fn of<'t>(
         annotation: impl Fn(Mark) -> Option<&'t str>,
         is_job: bool,
@@ -294,7 +301,8 @@ impl Pause {
         let replicas = annotation(Mark::PausedReplicas).filter(|_| !is_job);
         let ignores_value = version < Version::v2(13) && annotation(Mark::Paused).is_some();
         Self {
-            is_paused: replicas.is_some() || ignores_value || is_on(Mark::Paused),
+            is_on: ignores_value || is_on(Mark::Paused),
+            has_count: replicas.is_some(),
             replicas: replicas
                 .and_then(|text| text.parse().ok())
                 .filter(|count| *count >= 0),

@@ -133,11 +133,13 @@ impl Inputs {
         let rendered = object.at(present)?;
         let rendered_text = scalar_text(rendered);
         let mut best: Option<((usize, bool, usize, usize), _, _, _)> = None;
-        let inputs = self.list.iter().zip(1..).filter(|(input, _)| matches!(input.purpose, Purpose::Values | Purpose::SecretValues));
-for (input, rank) in inputs {
+        let inputs =
+            self.list.iter().zip(1..).filter(|(input, _)| {
+                matches!(input.purpose, Purpose::Values | Purpose::SecretValues)
+            });
+        for (input, rank) in inputs {
             let is_secret = input.purpose == Purpose::SecretValues;
-            for root in input.documents()
-            {
+            for root in input.documents() {
                 visit(&root.node, &mut Vec::new(), &mut |node, own| {
                     let is_equal =
                         agrees(node, rendered) && node.entries().len() == rendered.entries().len();

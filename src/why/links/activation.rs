@@ -102,11 +102,7 @@ fn threshold(metadata: &Entries<Text>) -> Option<(&str, &str)> {
 fn cooling_down(state: &State) -> Option<Cause> {
     let last_active = state.scaled.status.last_active_time.as_ref();
     let (field, seconds, since) = match last_active.and_then(|time| time.parse().ok()) {
-        Some(time) => (
-            "cooldownPeriod",
-            state.spec().cooldown_period.unwrap_or(300),
-            time,
-        ),
+        Some(time) => ("cooldownPeriod", state.spec().cooldown(), time),
         None => (
             "initialCooldownPeriod",
             state.scaled.spec.initial_cooldown_period,

@@ -4,7 +4,7 @@ use k8s_openapi::api::autoscaling::v2::{HPAScalingRules, HorizontalPodAutoscaler
 
 use super::{pause, wanted};
 use crate::{
-    engine::{model::Mark, wording::listed, world::Lookup},
+    engine::{model::Mark, scaling::Tolerance, wording::listed, world::Lookup},
     why::{
         cause::{Cause, Hold},
         readings::{self, Reading, metrics},
@@ -16,8 +16,6 @@ use crate::{
 pub const AT_MINIMUM: &str = "at-minimum";
 pub const WITHIN_TOLERANCE: &str = "within-tolerance";
 const BEHAVIOR: &str = "advanced.horizontalPodAutoscalerConfig.behavior";
-/// kube-controller-manager's default. The flag that changes it cannot be read.
-const TOLERANCE: f64 = 0.1;
 
 pub fn causes(state: &State, readings: &[Reading]) -> Vec<Cause> {
     if matches!(state.hpa, Lookup::Absent) {
@@ -241,22 +239,25 @@ impl Limits<'_> {
             .readings
             .iter()
             .find(|own| own.replicas == Some(wanted))?;
-        let given = self
-            .rules(wanted > self.current)
-            .and_then(|own| own.tolerance.as_ref());
-        let tolerance = given.and_then(readings::number).unwrap_or(TOLERANCE);
-        let off = (leader.ratio? - 1.0).abs();
+        let given = |up| readings::number(self.rules(up)?.tolerance.as_ref()?);
+        let (ratio, tolerance) = (leader.ratio?, Tolerance::of(given(true), given(false)));
         let percent = |share: f64| number((share * 1000.0).round() / 10.0);
         let message = format!(
             "{} is {}% off its target, which is within the HPA's tolerance of {}%",
             leader.title,
-            percent(off),
-            percent(tolerance)
+            percent((ratio - 1.0).abs()),
+            percent(if ratio > 1.0 {
+                tolerance.up
+            } else {
+                tolerance.down
+            })
         );
         let help = format!(
             "to react sooner, change the trigger's target, or set `tolerance` in `{BEHAVIOR}` where Kubernetes has it"
         );
-        (off <= tolerance + 1e-9).then(|| Hold::Healthy.by(WITHIN_TOLERANCE, message, help))
+        tolerance
+            .covers(ratio)
+            .then(|| Hold::Healthy.by(WITHIN_TOLERANCE, message, help))
     }
 
     /// The end of a sentence, if the count is known.

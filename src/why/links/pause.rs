@@ -1,16 +1,13 @@
 //! Whether KEDA has been told to stop.
 
 use crate::{
-    engine::{model::Mark, version::Version, wording::quoted},
+    engine::{model::Mark, scaling::Pause, wording::quoted},
     why::{
         cause::{Cause, Hold},
         state::State,
         wording::{kubectl, replicas},
     },
 };
-
-/// The release that added the annotations which act in one direction.
-const ONE_WAY_SINCE: Version = Version::v2(18);
 
 /// Whether KEDA has stopped polling, and removed the HPA.
 pub fn is_stopped(state: &State) -> bool {
@@ -19,17 +16,15 @@ pub fn is_stopped(state: &State) -> bool {
         || is_on(state, Mark::PausedReplicas)
 }
 
-/// KEDA takes any value for true that Go does not read as false.
 pub fn is_on(state: &State, mark: Mark) -> bool {
-    let is_read = match mark {
-        // Until then, the annotation paused whatever its value.
-        Mark::Paused if state.version < Version::v2(13) => return value(state, mark).is_some(),
-        Mark::Paused => true,
-        Mark::PausedReplicas => return !state.is_job() && value(state, mark).is_some(),
-        _ => !state.is_job() && state.version >= ONE_WAY_SINCE,
-    };
-    let is_false = |value| matches!(value, "0" | "f" | "F" | "false" | "FALSE" | "False");
-    is_read && value(state, mark).is_some_and(|value| !is_false(value))
+    let pause = Pause::of(|mark| value(state, mark), state.is_job(), state.version);
+    match mark {
+        Mark::PausedScaleIn => pause.scale_in,
+        Mark::PausedScaleOut => pause.scale_out,
+        Mark::ForceActivation => pause.forces_activation,
+        Mark::PausedReplicas => pause.has_count,
+        _ => pause.is_on,
+    }
 }
 
 fn value(state: &State, mark: Mark) -> Option<&str> {
