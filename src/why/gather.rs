@@ -73,7 +73,7 @@ pub async fn gather(
         key,
         uid: scaled.metadata.uid.as_deref(),
     };
-    let target = scaled.spec.scaling.scale_target_ref.as_ref();
+    let target = scaled.spec.scale_target_ref.as_ref();
     let target = target.filter(|target| !target.name.is_empty());
     let target = target.map(|target| target.key(&key.namespace));
     let hpa_name = (scaled.status.hpa_name.clone()).or(object.hpa_name().map(String::from));

@@ -55,16 +55,8 @@ pub struct NotScaled {
 #[serde(default)]
 pub struct Scaled {
     pub metadata: ObjectMeta,
-    pub spec: Spec,
+    pub spec: model::Scaled,
     pub status: Status,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Spec {
-    #[serde(flatten)]
-    pub scaling: model::Scaled,
-    pub initial_cooldown_period: i32,
 }
 
 #[derive(Default, Deserialize)]
@@ -188,7 +180,7 @@ pub struct Maker {
 
 impl State {
     pub fn spec(&self) -> &model::Scaled {
-        &self.scaled.spec.scaling
+        &self.scaled.spec
     }
 
     pub fn conditions(&self) -> &Conditions {

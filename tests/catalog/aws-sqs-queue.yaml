@@ -26,3 +26,4 @@ cases:
   - version: "2.18"
     auth: { awsRoleArn: null, awsAccessKeyID: id }
     env: { awsAccessKeyID: id, awsSecretAccessKey: opensesame }
+  - { metadata: { awsRegion: eu-west1 }, expect: [aws-region-form] }

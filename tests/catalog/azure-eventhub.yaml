@@ -29,3 +29,5 @@ cases:
   - version: "2.14"
     metadata: { cloud: Private, endpointSuffix: bus.example, activeDirectoryEndpoint: "https://login.example" }
     expect: [private-resource]
+  - { metadata: { blobContainer: marks }, expect: [container-without-strategy] }
+  - { metadata: { blobContainer: marks, checkpointStrategy: blobMetadata } }

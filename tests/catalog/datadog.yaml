@@ -26,3 +26,5 @@ cases:
   - { version: "2.17", auth: { datadogSite: app.datadoghq.com }, expect: [invalid datadogSite] }
   - { metadata: { metricUnavailableValue: "null" } }
   - { version: "2.17", auth: { apiKey: "opensesame\n" }, expect: [line-break] }
+  - { metadata: { age: "59" }, expect: [short-window] }
+  - { metadata: { age: "60" } }

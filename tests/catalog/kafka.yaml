@@ -45,3 +45,5 @@ cases:
   - { auth: { sasl: gssapi, username: u, realm: r, kerberosConfig: c, ccacheName: worker } }
   - { auth: { sasl: gssapi, username: u, realm: r, kerberosConfig: c, ccacheName: /tmp/worker }, expect: [kerberos-cache-path] }
   - { auth: { sasl: gssapi, username: u, realm: r, kerberosConfig: c, ccacheName: worker, keytab: k }, expect: [kerberos-cache-with-secret] }
+  - { metadata: { bootstrapServers: "a.kafka:9092, b.kafka" }, expect: [server-without-port] }
+  - { auth: { username: u, password: p }, expect: [login-without-sasl] }

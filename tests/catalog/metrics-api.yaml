@@ -15,3 +15,5 @@ cases:
   - { version: "2.17", auth: { apiKey: k }, expect: [mode-unset] }
   - { metadata: { authMode: custom }, auth: { customAuthHeader: h, customAuthValue: v }, expect: [mode-refused] }
   - { version: "2.20", metadata: { authMode: custom }, auth: { customAuthHeader: h, customAuthValue: v }, expect: [mode-ignored] }
+  - { metadata: { format: prometheus }, expect: [path-as-selector] }
+  - { metadata: { format: prometheus, valueLocation: 'jobs{host="a.b"}' } }

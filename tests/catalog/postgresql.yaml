@@ -13,3 +13,4 @@ cases:
   - { auth: { connection: "postgresql://u:p@db/shop?schema=public" }, expect: [foreign-options] }
   - { auth: { connection: "Host=db;Username=u;Password=p" }, expect: [foreign-options] }
   - { auth: { connection: "postgresql://u:p@db/shop?sslmode=require&search_path=a&application_name=keda" } }
+  - { auth: { connection: "postgresql+asyncpg://u:p@db/shop?sslmode=require" }, expect: [foreign-scheme] }

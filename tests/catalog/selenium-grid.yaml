@@ -4,3 +4,5 @@ cases:
   - { metadata: { url: null, nodeMaxSessions: all }, expect: [missing url, invalid nodeMaxSessions] }
   - { metadata: { browserName: null } }
   - { version: "2.15", metadata: { browserName: null }, expect: [missing browserName] }
+  - { metadata: { browserVersion: latest }, expect: [latest-as-text] }
+  - { version: "2.15", metadata: { browserVersion: latest } }

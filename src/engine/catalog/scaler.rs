@@ -23,6 +23,8 @@ pub struct Scaler {
     pub exact: Version,
     /// Whether it takes any metadata.
     pub open: bool,
+    /// The clouds whose pod identities it can sign in with.
+    pub clouds: Box<[Name]>,
     pub retired: Box<[Retired]>,
     /// KEDA 1.x names, each with today's.
     pub legacy: Box<[(Name, Name)]>,

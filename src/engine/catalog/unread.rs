@@ -66,6 +66,16 @@ impl Scaler {
         // The slip may be in the suffix, as in `hostFromENV`.
         let mut variables = of(Source::Env)
             .filter(|place| source == Source::Metadata && name.starts_with(place.name));
-        variables.find(|place| nearest(name, [place.key()]).is_some())
+        // Or a word came before it, as in `defaultMetricStat`.
+        let ends_name = |place: &Place| {
+            let start = name.len().saturating_sub(place.name.len());
+            let end = name
+                .get(start..)
+                .filter(|end| end.starts_with(char::is_uppercase));
+            place.name.contains(char::is_uppercase)
+                && end.is_some_and(|end| end.eq_ignore_ascii_case(place.name))
+        };
+        (variables.find(|place| nearest(name, [place.key()]).is_some()))
+            .or_else(|| of(source).find(ends_name))
     }
 }

@@ -4,6 +4,7 @@
 //! `let`, and gives up on the rest rather than guess.
 
 mod parse;
+mod range;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -59,6 +60,11 @@ impl<'a> Formula<'a> {
             Err(problem) if problem != Problem::Unsupported => Err(problem),
             _ => Ok(()),
         }
+    }
+
+    /// The least and the most that it gives, from those of each trigger. Either may be too wide.
+    pub fn range(&self, trigger: &dyn Fn(&str) -> (f64, f64)) -> (f64, f64) {
+        range::of(&self.root, trigger, &mut Vec::new())
     }
 
     /// `None` stands for `nil`, among the triggers' values and as the result.

@@ -38,6 +38,9 @@ pub enum Mark {
     /// Some other deploy tool keeps track of it.
     Tool,
     VeleroRestore,
+    /// kube-downscaler sets its count by a schedule, unless it is excluded.
+    Downscaler,
+    DownscalerExcludes,
     AwsRole,
     AzureIdentity,
     /// A controller will add keys to this Secret or ConfigMap.
@@ -93,6 +96,12 @@ const NAMES: &[(&str, Mark)] = &[
     ("argocd.argoproj.io/tracking-id", Mark::ArgoCd),
     ("argocd.argoproj.io/instance", Mark::ArgoCd),
     ("velero.io/restore-name", Mark::VeleroRestore),
+    ("downscaler/uptime", Mark::Downscaler),
+    ("downscaler/downtime", Mark::Downscaler),
+    ("downscaler/downscale-period", Mark::Downscaler),
+    ("downscaler/upscale-period", Mark::Downscaler),
+    ("downscaler/force-downtime", Mark::Downscaler),
+    ("downscaler/exclude", Mark::DownscalerExcludes),
     ("eks.amazonaws.com/role-arn", Mark::AwsRole),
     ("azure.workload.identity/use", Mark::AzureIdentity),
     ("kubernetes.io/service-account.name", Mark::FilledLater),

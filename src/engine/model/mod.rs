@@ -84,6 +84,12 @@ pub struct Written {
     pub placeholders: Vec<FieldPath>,
     /// It has `spec.replicas`, which every stored workload has too.
     pub sets_replicas: bool,
+    /// A fingerprint of each label of the pods that it makes, whatever its kind.
+    pub pod_labels: Box<[u32]>,
+    /// The same for the selector of a Service.
+    pub routes_to: Box<[u32]>,
+    /// The workload that an HTTPScaledObject makes a ScaledObject for.
+    pub scales: Option<Key>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,6 +108,7 @@ pub enum Body {
     /// One of the operator's pods.
     Pod {
         has_azure_identity: bool,
+        may_have_aws_identity: bool,
     },
     /// Only the metadata was read.
     Bare,
@@ -172,6 +179,13 @@ impl Object {
             .iter()
             .map(|(key, value)| (key.clone(), value.clone()));
         [own].into_iter().chain(stated).collect()
+    }
+
+    /// Whether its pods are known to have all of these labels, given by their fingerprints.
+    pub fn has_pods_with(&self, labels: &[u32]) -> bool {
+        let written = self.written.iter().flat_map(|written| &written.pod_labels);
+        let own = written.chain(self.workload().into_iter().flat_map(|it| &it.selector));
+        !labels.is_empty() && labels.iter().all(|label| own.clone().any(|it| it == label))
     }
 
     pub fn workload(&self) -> Option<&Workload> {

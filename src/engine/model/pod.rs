@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Body, Kind, Text, values::Scalar};
-use crate::engine::catalog::Digest;
+use crate::engine::catalog::{Digest, quantity};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PodTemplate {
@@ -31,6 +31,16 @@ pub struct Container {
     /// Each source with the prefix that its keys get.
     pub env_from: Box<[(Text, EnvSource)]>,
     pub requests: Resources,
+    /// The request and the limit of cpu, then of memory. Zero where there is no limit.
+    amounts: [[f32; 2]; 2],
+}
+
+impl Container {
+    /// Its request and its limit, if it has a limit.
+    pub fn limited(&self, resource: &str) -> Option<(f64, f64)> {
+        let [request, limit] = self.amounts[usize::from(resource != "cpu")];
+        (request > 0.0 && limit > 0.0).then_some((request.into(), limit.into()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -170,6 +180,10 @@ pub(super) fn body(spec: PodSpec) -> Body {
             .containers
             .iter()
             .any(ContainerSpec::has_azure_identity),
+        may_have_aws_identity: spec.containers.iter().any(|container| {
+            let is_credential = |name: &str| name.starts_with("AWS_") && !name.ends_with("REGION");
+            !container.env_from.is_empty() || container.env.iter().any(|it| is_credential(&it.name))
+        }),
     }
 }
 
@@ -215,6 +229,7 @@ impl From<PodSpec> for PodTemplate {
 
 impl From<ContainerSpec> for Container {
     fn from(spec: ContainerSpec) -> Self {
+        let Requirements { requests, limits } = &spec.resources;
         let env_from = spec.env_from.into_iter().filter_map(|from| {
             source(from.secret_ref, from.config_map_ref).map(|(source, _)| (from.prefix, source))
         });
@@ -226,6 +241,14 @@ impl From<ContainerSpec> for Container {
                 .map(|variable| (variable.name.clone(), variable.into()))
                 .collect(),
             env_from: env_from.collect(),
+            amounts: [
+                (&requests.cpu, &limits.cpu),
+                (&requests.memory, &limits.memory),
+            ]
+            .map(|(request, limit)| {
+                let limit = quantity(&limit.0).unwrap_or(0.0);
+                [quantity(&request.0).unwrap_or(limit) as f32, limit as f32]
+            }),
             requests: Resources::any_of([&spec.resources.requests, &spec.resources.limits]),
         }
     }

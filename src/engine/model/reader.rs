@@ -8,7 +8,10 @@ use serde::{
 };
 use serde_json::{Map, Value};
 
-use super::{Body, FieldPath, Kind, Makers, Object, Segment, Written, parse, size};
+use super::{
+    Body, FieldPath, Key, Kind, Makers, Object, Segment, TargetRef, Text, Written, parse,
+    selector::label_fingerprint, size,
+};
 use crate::engine::{limits, placeholder};
 
 /// Each costs another parse of its document.
@@ -89,8 +92,13 @@ impl Reader {
             // What `kubectl get` prints always has it.
             sets_replicas: manifest["spec"]["replicas"].is_number()
                 && manifest["metadata"]["uid"].is_null(),
+            pod_labels: pod_labels(&object.key.kind, manifest),
+            scales: http_target(manifest, &object.key.namespace),
             ..Written::default()
         };
+        if manifest["kind"] == "Service" {
+            written.routes_to = fingerprints(&manifest["spec"]["selector"]);
+        }
         if object.key.kind.is_keda() {
             find_placeholders(manifest, &mut Vec::new(), &mut written.placeholders);
         }
@@ -105,6 +113,36 @@ impl Reader {
         object.written = Some(Box::new(written));
         Some(object)
     }
+}
+
+fn pod_labels(kind: &Kind, manifest: &Value) -> Box<[u32]> {
+    let spec = &manifest["spec"];
+    let templates = [
+        &spec["template"],
+        &spec["jobTemplate"]["spec"]["template"],
+        &spec["jobTargetRef"]["template"],
+    ];
+    let pod = templates
+        .into_iter()
+        .find(|template| template["spec"]["containers"].is_array());
+    let pod = pod.or((*kind == Kind::Pod).then_some(manifest));
+    pod.map(|pod| fingerprints(&pod["metadata"]["labels"]))
+        .unwrap_or_default()
+}
+
+fn fingerprints(labels: &Value) -> Box<[u32]> {
+    let labels = labels.as_object().into_iter().flatten();
+    labels
+        .map(|(key, value)| label_fingerprint(key, value.as_str().unwrap_or_default()))
+        .collect()
+}
+
+fn http_target(manifest: &Value, namespace: &Text) -> Option<Key> {
+    let skips =
+        &manifest["metadata"]["annotations"]["httpscaledobject.keda.sh/skip-scaledobject-creation"];
+    let target = (manifest["kind"] == "HTTPScaledObject" && skips != "true")
+        .then(|| &manifest["spec"]["scaleTargetRef"])?;
+    Some(TargetRef::deserialize(target).ok()?.key(namespace))
 }
 
 /// Without what the API server and controllers add, so that an object reads the same everywhere.

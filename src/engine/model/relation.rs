@@ -19,7 +19,11 @@ pub enum Relation {
     Mounts(Key),
     /// Workloads in this namespace with the selector of this fingerprint.
     Selects(Text, u64),
-    /// TriggerAuthentications, Secrets or ConfigMaps of this name, in any namespace.
+    /// Objects in files whose pods have the label of this fingerprint. Without a namespace: in any.
+    Labels(Text, u32),
+    /// HTTPScaledObjects in files with this target.
+    ScalesByHttp(Key),
+    /// TriggerAuthentications, Secrets, ConfigMaps, workloads or Services of this name, in any namespace.
     Named(Kind, Text),
     /// LimitRanges in this namespace.
     DefaultsIn(Text),
@@ -45,7 +49,7 @@ impl Relation {
                 Some(&key.namespace).filter(|name| !name.is_empty()),
             ),
             Self::Promises(key) => (&[], Some(&key.namespace)),
-            Self::Delivers(_) => (&[], None),
+            Self::Delivers(_) | Self::Labels(..) | Self::ScalesByHttp(_) => (&[], None),
             Self::Selects(namespace, _) => {
                 (&[Kind::Deployment, Kind::StatefulSet], Some(namespace))
             }
@@ -108,6 +112,13 @@ impl Object {
             Body::Pod { .. } => relations.push(Relation::PodsIn(namespace.clone())),
             _ => {}
         }
+        if let Some(written) = &self.written {
+            let places = |label: &u32| {
+                [namespace.clone(), Text::default()].map(|it| Relation::Labels(it, *label))
+            };
+            relations.extend(written.pod_labels.iter().flat_map(places));
+            relations.extend(written.scales.clone().map(Relation::ScalesByHttp));
+        }
         for promise in &self.promises {
             let made = beside(promise.kind.clone(), &promise.name);
             let within = |namespace: &str| Key {
@@ -127,8 +138,13 @@ impl Object {
             relations.push(Relation::PendingReleasesIn(namespace.clone()));
         } else if matches!(
             kind,
-            Kind::TriggerAuthentication | Kind::Secret | Kind::ConfigMap
-        ) {
+            Kind::TriggerAuthentication
+                | Kind::Secret
+                | Kind::ConfigMap
+                | Kind::Deployment
+                | Kind::StatefulSet
+        ) || kind.name() == "Service"
+        {
             relations.push(Relation::Named(kind.clone(), name.clone()));
         }
         relations

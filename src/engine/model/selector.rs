@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Entries, Text, values::texts};
+use super::{Entries, Text, fingerprint, values::texts};
 
 /// The default selects everything.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -30,7 +30,27 @@ enum Operator {
     DoesNotExist,
 }
 
+pub(super) fn label_fingerprint(key: &str, value: &str) -> u32 {
+    fingerprint((key, value)) as u32
+}
+
 impl Selector {
+    /// The fingerprints of the labels that it asks for, unless it asks for anything else.
+    pub fn as_labels(&self) -> Option<Box<[u32]>> {
+        let plain = self
+            .match_labels
+            .iter()
+            .map(|(key, value)| Some(label_fingerprint(key, value)));
+        let others = self
+            .match_expressions
+            .iter()
+            .map(|it| match (it.operator, &*it.values) {
+                (Operator::In, [value]) => Some(label_fingerprint(&it.key, value)),
+                _ => None,
+            });
+        plain.chain(others).collect()
+    }
+
     /// Reads one as kubectl does, such as `tier=web,team in (a,b),!legacy`, but for `<` and `>`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut depth = 0;

@@ -122,6 +122,7 @@ pub struct Definition {
     pub versions: Box<[(Text, bool)]>,
     /// The versions whose `scale` subresource gives no selector.
     pub without_selector: Box<[Text]>,
+    pub is_cluster_scoped: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -129,6 +130,7 @@ pub struct Definition {
 pub(super) struct DefinitionSpec {
     group: Text,
     names: Names,
+    scope: Text,
     versions: Vec<DefinedVersion>,
 }
 
@@ -168,6 +170,7 @@ pub(super) fn definition(spec: DefinitionSpec) -> Body {
     };
     Body::Definition(Box::new(Definition {
         kind: Kind::in_group(&spec.group, &spec.names.kind),
+        is_cluster_scoped: spec.scope == "Cluster",
         without_selector: served
             .clone()
             .filter(lacks_selector)

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Body, Mark, Marks, Operator, PodTemplate, Promise, Selector, Text, fingerprint,
-    metadata::Metadata, pod::PodSpec,
+    Body, Mark, Marks, Operator, PodTemplate, Promise, Selector, Text, metadata::Metadata,
+    pod::PodSpec,
 };
 
 /// A scale target. KEDA reads every kind through `spec.template`.
@@ -13,7 +13,7 @@ use super::{
 pub struct Workload {
     pub template: PodTemplate,
     pub operator: Option<Box<Operator>>,
-    /// A fingerprint of each label of its selector, in order. Empty if it has expressions too.
+    /// A fingerprint of each label of its selector, in order. Empty if it asks for more than labels.
     pub selector: Box<[u32]>,
     /// What else has a say in its count.
     pub replicas_owner: Option<Box<ReplicasOwner>>,
@@ -25,6 +25,8 @@ pub enum ReplicasOwner {
     Controller(Text, Text),
     /// A field manager whose server-side apply has `spec.replicas`.
     Manager(Text),
+    /// It is annotated with a schedule of kube-downscaler.
+    Downscaler,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,16 +76,11 @@ pub(super) fn deployment(metadata: &Metadata, spec: WorkloadSpec) -> Body {
 }
 
 fn workload(metadata: &Metadata, spec: WorkloadSpec, operator: Option<Operator>) -> Body {
-    let selector = Selector::deserialize(spec.selector)
-        .ok()
-        .filter(|selector| selector.match_expressions.is_empty());
-    let labels = selector
-        .iter()
-        .flat_map(|selector| selector.match_labels.iter());
+    let selector = Selector::deserialize(spec.selector).ok();
     Body::Workload(Box::new(Workload {
         template: spec.template.spec.into(),
         operator: operator.map(Box::new),
-        selector: labels.map(|label| fingerprint(label) as u32).collect(),
+        selector: selector.and_then(|it| it.as_labels()).unwrap_or_default(),
         replicas_owner: replicas_owner(metadata).map(Box::new),
     }))
 }
@@ -93,7 +90,10 @@ fn replicas_owner(metadata: &Metadata) -> Option<ReplicasOwner> {
     let controller = metadata
         .controller()
         .map(|owner| ReplicasOwner::Controller(owner.kind.clone(), owner.name.clone()));
-    controller.or_else(|| {
+    let is_excluded = metadata.annotations.get(Mark::DownscalerExcludes) == Some("true");
+    let downscaler = (metadata.annotations.has(Mark::Downscaler) && !is_excluded)
+        .then_some(ReplicasOwner::Downscaler);
+    controller.or(downscaler).or_else(|| {
         let applied = metadata.managed_fields.iter().find(|entry| {
             entry.operation == "Apply"
                 && entry

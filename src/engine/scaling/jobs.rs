@@ -38,7 +38,7 @@ pub struct Queue {
 }
 
 impl Strategy {
-    pub(super) fn of(scaled: &Scaled, version: Version) -> Self {
+    pub fn of(scaled: &Scaled, version: Version) -> Self {
         let written = scaled.scaling_strategy.as_deref();
         let share = written.and_then(|it| it.custom_scaling_running_job_percentage.0.parse().ok());
         let fixed = written.and_then(|it| it.custom_scaling_queue_length_deduction);

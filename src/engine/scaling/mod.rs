@@ -19,10 +19,11 @@ mod workload;
 
 pub use ask::{Demand, MetricType, Tolerance};
 pub use cron::Window;
+pub use jobs::Strategy;
 pub use profile::Settled;
 pub use reason::{duration, number};
 pub use run::{Change, Run, Start};
-pub use settings::{Pause, Settings, Source, Trigger, Unmodelled};
+pub use settings::{FallbackBehavior, Modifiers, Pause, Settings, Source, Trigger, Unmodelled};
 
 /// A length of time, or a time counted from the object's creation.
 pub type Seconds = i64;

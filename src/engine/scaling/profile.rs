@@ -4,9 +4,9 @@ use jiff::Timestamp;
 
 use super::{
     Seconds, Value,
-    ask::MetricType,
+    ask::{Demand, MetricType},
     run::{Change, Run, Start},
-    settings::{Settings, Source, Trigger},
+    settings::{Modifiers, Settings, Source, Trigger},
     state::{Answer, State, TriggerState},
     triggers::Reader,
 };
@@ -73,14 +73,32 @@ impl Settings<'_> {
             if let Answer::Value(value) = answer {
                 demand.value = value;
             }
-            match demand.metric_type {
-                MetricType::AverageValue => demand.replicas(1),
-                // It multiplies the count at each pass.
-                _ if demand.ratio(1) > 1.0 + self.behavior.tolerance.up => self.maximum,
-                _ => 0,
-            }
+            self.steady_count(demand)
         });
-        counts.fold(self.least_awake(), i32::max).min(self.maximum)
+        counts.fold(self.least_awake(), i32::max)
+    }
+
+    /// Where one metric takes the count from the least, within the HPA's bounds.
+    pub fn steady_count(&self, demand: Demand) -> i32 {
+        let count = match demand.metric_type {
+            MetricType::AverageValue => demand.replicas(1),
+            // It multiplies the count at each pass.
+            _ if demand.ratio(1) > 1.0 + self.behavior.tolerance.up => self.maximum,
+            _ => 0,
+        };
+        count.clamp(self.least_awake(), self.maximum)
+    }
+
+    /// The least and the most that the formula can give, while no trigger is below zero.
+    pub fn formula_range(&self, modifiers: &Modifiers) -> (f64, f64) {
+        modifiers.formula.range(&|name| {
+            let trigger = self.triggers.iter().find(|trigger| trigger.name == name);
+            let window = trigger.and_then(|trigger| trigger.window());
+            (
+                0.0,
+                window.map_or(f64::INFINITY, |window| window.replicas.into()),
+            )
+        })
     }
 
     /// The value of this trigger, with the others at 0, from which the count rises no further.

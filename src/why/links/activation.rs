@@ -105,7 +105,7 @@ fn cooling_down(state: &State) -> Option<Cause> {
         Some(time) => ("cooldownPeriod", state.spec().cooldown(), time),
         None => (
             "initialCooldownPeriod",
-            state.scaled.spec.initial_cooldown_period,
+            state.spec().initial_cooldown_period.unwrap_or(0),
             state.scaled.metadata.creation_timestamp.as_ref()?.0,
         ),
     };

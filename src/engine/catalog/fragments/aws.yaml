@@ -1,5 +1,6 @@
 # How every AWS trigger signs in: KEDA's `GetAwsAuthorization`.
 parser: plain
+clouds: [aws]
 parameters:
   identityOwner: {}
   awsRoleArn: { from: [auth] }

@@ -1,4 +1,5 @@
 # The pod identities that Azure scalers take.
+clouds: [azure]
 let:
   noIdentity: identity == 'none'
   azureIdentity: identity in ['azure-workload', 'azure']

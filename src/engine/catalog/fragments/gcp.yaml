@@ -1,5 +1,6 @@
 # How every Google Cloud trigger signs in: KEDA's `GetGCPAuthorization`.
 parser: plain
+clouds: [gcp]
 parameters:
   GoogleApplicationCredentials: { from: [auth], credential: true }
   credentials: { from: [env], parser: deferred, credential: true }

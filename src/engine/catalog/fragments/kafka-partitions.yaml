@@ -26,3 +26,8 @@ conditions:
     at: partitionLimitation
     advice: KEDA ignores `partitionLimitation` without a `topic`, and counts every partition
     help: set `topic`, or remove `partitionLimitation`
+  login-without-sasl:
+    when: username && password && !sasl
+    at: sasl
+    advice: the authentication supplies a username and a password, and without `sasl` KEDA never sends them
+    help: "set `sasl` to the broker's mechanism: `plaintext`, `scram_sha256` or `scram_sha512`"

@@ -29,6 +29,7 @@ pub struct File {
     pub metric_types: Option<Vec<Str>>,
     pub before: BTreeMap<Version, Older>,
     pub open: bool,
+    pub clouds: Vec<Str>,
     pub include: Vec<Short<Include>>,
     pub parameters: Entries<Parameter>,
     #[serde(rename = "let")]

@@ -67,7 +67,7 @@ fn fragment(text: &str) -> Result<File, String> {
         .is_some();
     let described = file.summary.or(file.instead).is_some() || file.metric_types.is_some();
     if dated || described || file.open || !file.before.is_empty() {
-        return Err("a fragment has only `parser`, `include`, `parameters`, `let`, `conditions`, `metrics`, `retired` and `legacy`".into());
+        return Err("a fragment has only `parser`, `include`, `clouds`, `parameters`, `let`, `conditions`, `metrics`, `retired` and `legacy`".into());
     }
     Ok(file)
 }
@@ -186,6 +186,7 @@ fn scaler(name: Name, file: &File, fragments: &Files) -> Result<Scaler, String> 
         instead: file.instead.map_or("", |instead| instead.0),
         exact: file.exact.unwrap_or(OLDEST_COVERED),
         open: file.open,
+        clouds: (parts.iter().flat_map(|part| names(&part.file.clouds))).collect(),
         retired,
         legacy: merged(&parts, |file| &file.legacy)
             .map(|(_, old, new)| (old, new.0))

@@ -83,3 +83,8 @@ conditions:
     at: checkpointStrategy
     advice: KEDA does not know this `checkpointStrategy`, and looks for checkpoints as if none were set
     help: write `azureFunction`, `blobMetadata`, `goSdk` or `dapr`
+  container-without-strategy:
+    when: blobContainer && !checkpointStrategy
+    at: checkpointStrategy
+    advice: with `blobContainer` and no `checkpointStrategy`, KEDA reads checkpoints as only the retired SDKs wrote them, so it may count every event as unread
+    help: "set `checkpointStrategy: blobMetadata` for today's SDKs, or `goSdk` or `dapr`"

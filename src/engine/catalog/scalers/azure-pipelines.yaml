@@ -1,6 +1,7 @@
 summary: Jobs waiting for an Azure Pipelines agent pool.
 since: "2.3"
 before: { "2.17": { parser: plain } }
+clouds: [azure]
 parameters:
   organizationURL:
     from: [env, auth, metadata]

@@ -96,6 +96,11 @@ conditions:
     at: apiKey
     invalid: "`apiKey` starts or ends with a line break, which this KEDA does not remove"
     help: store the value without one; `echo` adds it unless given `-n`
+  short-window:
+    when: "!agent && age > 0 && age < 60"
+    at: age
+    advice: "`age` is under a minute, and Datadog often has no point so recent, so polls give no metric"
+    help: set it to 60 or more, or remove it for the default of 90
 retired:
   metadata.type:
     deprecated: "2.7"

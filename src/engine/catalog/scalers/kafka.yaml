@@ -145,4 +145,9 @@ conditions:
     at: bootstrapServers
     unusable: "`bootstrapServers` has a scheme, and KEDA expects only a host and a port"
     help: write it as `kafka.namespace:9092`
+  server-without-port:
+    when: bootstrapServers && matches(bootstrapServers, '(^|,) *[^:, ]+ *(,|$)')
+    at: bootstrapServers
+    advice: a server in `bootstrapServers` has no port, and the client has no default for one
+    help: write each as `kafka.namespace:9092`
 legacy: { brokerList: bootstrapServers }

@@ -34,3 +34,9 @@ conditions:
     at: authModes
     advice: this scaler sends no credentials for an `authMode` of `custom` or `oauth`
     help: use `apiKey`, `basic`, `bearer` or `tls`
+  path-as-selector:
+    since: "2.16"
+    when: format == 'prometheus' && matches(valueLocation, '^[^{#]*[.]')
+    at: valueLocation
+    unusable: "with `format: prometheus`, `valueLocation` must be a metric's selector, and this is a path, so every poll fails"
+    help: write it as `queue_length{queue="orders"}`, or set `format` to `json`

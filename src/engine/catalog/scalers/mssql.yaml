@@ -1,6 +1,7 @@
 summary: The result of a SQL Server query.
 since: "2.2"
 before: { "2.18": { parser: plain } }
+clouds: [azure]
 parameters:
   connectionString: { from: [auth, env], credential: true, before: { "2.18": { parser: deferred } } }
   host: { from: [auth, metadata], address: true }

@@ -1,5 +1,6 @@
 summary: The result of a PostgreSQL query.
 before: { "2.16": { parser: plain } }
+clouds: [azure]
 parameters:
   connection: { from: [auth, env], credential: true, before: { "2.16": { parser: deferred } } }
   host: { from: [auth, metadata], address: true }
@@ -53,7 +54,12 @@ conditions:
   foreign-options:
     when: >-
       connection && readsConnection && matches(connection,
-      '(?i)^jdbc:|^postgres(ql)?[+]|;\s*(user ?id|username|password|database)=|[?& ](ssl|usessl|sslfactory|sslaccept|schema|currentschema|applicationname|targetservertype|pgbouncer|connection_limit|pool|pool_timeout|pool_m[a-z_]+|reconnect|charset|encoding|serverversion)=')
+      '(?i)^jdbc:|;\s*(user ?id|username|password|database)=|[?& ](ssl|usessl|sslfactory|sslaccept|schema|currentschema|applicationname|targetservertype|pgbouncer|connection_limit|pool|pool_timeout|pool_m[a-z_]+|reconnect|charset|encoding|serverversion)=')
     at: connection
     advice: "`connection` is written for another driver, and KEDA's sends each option that it does not know to the server, which refuses it"
     help: give KEDA a connection string of its own, with libpq's options only, such as `sslmode=require`
+  foreign-scheme:
+    when: connection && readsConnection && matches(connection, '^[A-Za-z][A-Za-z0-9]*[+][A-Za-z0-9_]+://.*=')
+    at: connection
+    unusable: "`connection` has a driver's name in its scheme, so KEDA does not read it as a URL and finds no host"
+    help: give KEDA a URL of its own, which starts with `postgresql://`

@@ -3,6 +3,7 @@ before: { "2.15": { parser: plain } }
 include:
   - { fragment: http-auth, since: "2.15" }
   - { fragment: http-auth-plain, since: "2.3", until: "2.14" }
+clouds: [aws, azure, gcp]
 parameters:
   serverAddress: { required: true, http: true }
   query: { required: true }

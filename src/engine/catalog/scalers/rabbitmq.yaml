@@ -3,6 +3,7 @@ before: { "2.16": { parser: keyed } }
 include:
   - { fragment: client-cert, when: "!before(2.16) || tls == 'enable'", since: "2.10" }
   - { fragment: shared-auth-keys, since: "2.21" }
+clouds: [azure]
 parameters:
   host:
     from: [metadata, auth, env]

@@ -32,3 +32,9 @@ conditions:
     when: "!enableManagedDownloads"
     changed: from KEDA 2.17 on, `enableManagedDownloads` is true by default, which decides what sessions and nodes are counted
     help: 'set `enableManagedDownloads: "false"` unless the sessions ask for managed downloads'
+  latest-as-text:
+    since: "2.16"
+    when: browserVersion == 'latest'
+    at: browserVersion
+    advice: from KEDA 2.16.1 on, a `browserVersion` of `latest` is compared as text, so a request with no version, or with a real one, is not counted
+    help: remove `browserVersion`, or give the version that the requests ask for

@@ -2,6 +2,7 @@
 
 use lrpar::{Lexeme, Lexer, NonStreamingLexer};
 use promql_parser::{
+    label::MatchOp,
     parser::{self, Expr, LabelModifier, token},
     util::parse_str_radix,
 };
@@ -21,13 +22,33 @@ pub enum Outcome {
     Mean,
     /// Any other quotient of two series.
     Quotient,
+    /// A metric that is named as a latency, an age or a share.
+    Level,
+    /// A counter, or a sum of counters.
+    Counter,
+    /// The rate of such a counter.
+    Rate,
     Other,
 }
+
+/// The words of a metric's name that make it a level.
+const LEVELS: [&str; 8] = [
+    "latency",
+    "duration",
+    "response_time",
+    "age",
+    "utilization",
+    "ratio",
+    "percent",
+    "percentage",
+];
+/// Stands in the tree for a pattern that matches the target's pods.
+const OWN_PODS: &str = "own";
 
 type Token<'a> = (token::TokenId, &'a str);
 
 pub fn outcome(query: &str) -> Outcome {
-    let plain = without_strings(query);
+    let plain = without_strings(query, &|_| false);
     let parsed = tokens(&plain).and_then(|tokens| {
         check_durations(&tokens)?;
         let names_pod = tokens
@@ -36,6 +57,52 @@ pub fn outcome(query: &str) -> Outcome {
         Ok(of(&parser::parse(&plain)?, names_pod))
     });
     parsed.unwrap_or_else(Outcome::Malformed)
+}
+
+/// Whether each of its series is of this workload's pods, and nothing stands in for them.
+pub fn is_about_pods_of(query: &str, workload: &str) -> bool {
+    let is_own = |text: &str| {
+        matches!(
+            text.strip_prefix(workload),
+            Some(".*" | ".+" | "-.*" | "-.+")
+        )
+    };
+    let plain = without_strings(query, &is_own);
+    let is_safe =
+        query.len() <= LONGEST && tokens(&plain).is_ok_and(|it| check_durations(&it).is_ok());
+    is_safe && parser::parse(&plain).is_ok_and(|tree| needs_own_pods(&tree))
+}
+
+fn needs_own_pods(expression: &Expr) -> bool {
+    let has_own = |selector: &parser::VectorSelector| {
+        let mut matchers = selector.matchers.matchers.iter();
+        matchers
+            .any(|it| it.name == "pod" && it.value == OWN_PODS && matches!(it.op, MatchOp::Re(_)))
+    };
+    match expression {
+        Expr::VectorSelector(selector) => has_own(selector),
+        Expr::MatrixSelector(range) => has_own(&range.vs),
+        Expr::Paren(inner) => needs_own_pods(&inner.expr),
+        Expr::Subquery(inner) => needs_own_pods(&inner.expr),
+        Expr::Aggregate(aggregate) => needs_own_pods(&aggregate.expr),
+        Expr::Call(call) => {
+            !call.func.name.starts_with("absent")
+                && call.args.args.iter().any(|it| needs_own_pods(it))
+        }
+        Expr::Binary(binary) => match binary.op.id() {
+            token::T_LOR => {
+                needs_own_pods(&binary.lhs) && (needs_own_pods(&binary.rhs) || is_zero(&binary.rhs))
+            }
+            token::T_LUNLESS => needs_own_pods(&binary.lhs),
+            _ => needs_own_pods(&binary.lhs) || needs_own_pods(&binary.rhs),
+        },
+        _ => false,
+    }
+}
+
+/// `vector(0)`.
+fn is_zero(expression: &Expr) -> bool {
+    matches!(expression, Expr::Call(call) if call.func.name == "vector" && call.args.args.iter().all(|it| number(it) == Some(0.0)))
 }
 
 fn tokens(query: &str) -> Result<Vec<Token<'_>>, String> {
@@ -67,7 +134,7 @@ fn check_durations(tokens: &[Token]) -> Result<(), String> {
 }
 
 /// The crate would compile each matcher as a regular expression, in a dialect that is not Go's.
-fn without_strings(query: &str) -> String {
+fn without_strings(query: &str, is_own: &dyn Fn(&str) -> bool) -> String {
     let mut plain = String::with_capacity(query.len());
     let mut characters = query.chars();
     while let Some(character) = characters.next() {
@@ -75,13 +142,19 @@ fn without_strings(query: &str) -> String {
             characters.find(|&it| it == '\n');
             plain.push('\n');
         } else if matches!(character, '"' | '\'' | '`') {
-            let mut is_escaped = false;
+            let (mut is_escaped, rest) = (false, characters.as_str());
             let closing = characters.find(|&it| {
                 let closes = it == character && !is_escaped;
                 is_escaped = it == '\\' && !is_escaped && character != '`';
                 closes
             });
-            plain.push_str(if closing.is_some() { "\"x\"" } else { "\"x" });
+            let text = closing.map(|_| &rest[..rest.len() - characters.as_str().len() - 1]);
+            let word = if text.is_some_and(is_own) {
+                OWN_PODS
+            } else {
+                "x"
+            };
+            plain.extend(["\"", word, text.map_or("", |_| "\"")]);
         } else {
             plain.push(character);
         }
@@ -94,6 +167,23 @@ fn of(expression: &Expr, names_pod: bool) -> Outcome {
         Expr::Paren(inner) => of(&inner.expr, names_pod),
         Expr::MatrixSelector(_) | Expr::Subquery(_) => Outcome::Many,
         Expr::Call(call) if call.func.name.contains("quantile") => Outcome::Quantile,
+        Expr::VectorSelector(selector) => of_name(selector.name.as_deref()),
+        Expr::Call(call) => match (call.func.name, call.args.args.first().map(|it| &**it)) {
+            ("rate" | "irate" | "increase", _) => Outcome::Rate,
+            // These smooth or round a value, and keep its kind.
+            (
+                "avg_over_time" | "max_over_time" | "min_over_time" | "last_over_time",
+                Some(range),
+            ) => match range {
+                Expr::Subquery(inner) => of(&inner.expr, names_pod),
+                Expr::MatrixSelector(range) => of_name(range.vs.name.as_deref()),
+                _ => Outcome::Other,
+            },
+            ("round" | "ceil" | "floor" | "abs" | "clamp_min" | "scalar", Some(inner)) => {
+                of(inner, names_pod)
+            }
+            _ => Outcome::Other,
+        },
         Expr::Aggregate(aggregate) => match (&aggregate.modifier, aggregate.op.id()) {
             (Some(LabelModifier::Include(by)), _)
                 if by.labels.iter().any(|label| label == "pod") && !names_pod =>
@@ -103,8 +193,21 @@ fn of(expression: &Expr, names_pod: bool) -> Outcome {
             (_, token::T_QUANTILE) => Outcome::Quantile,
             (_, token::T_MAX | token::T_AVG | token::T_MIN) => match of(&aggregate.expr, names_pod)
             {
-                Outcome::Many => Outcome::Other,
+                // These are measured for each container, so this is one pod's share.
+                inner
+                    if (inner == Outcome::Many
+                        || !matches!(*aggregate.expr, Expr::Aggregate(_)))
+                        && inner != Outcome::Counter
+                        && is_named(&aggregate.expr, &|name| name.starts_with("container_")) =>
+                {
+                    Outcome::Mean
+                }
+                Outcome::Many | Outcome::Rate => Outcome::Other,
                 inner => inner,
+            },
+            (_, token::T_SUM) => match of(&aggregate.expr, names_pod) {
+                total @ (Outcome::Counter | Outcome::Rate) => total,
+                _ => Outcome::Other,
             },
             _ => Outcome::Other,
         },
@@ -112,6 +215,23 @@ fn of(expression: &Expr, names_pod: bool) -> Outcome {
             (token::T_LOR, ..) => of(&binary.lhs, names_pod),
             (token::T_MUL, Some(factor), None) => scaled(of(&binary.rhs, names_pod), factor),
             (token::T_MUL, None, Some(factor)) => scaled(of(&binary.lhs, names_pod), factor),
+            (token::T_DIV, None, Some(_)) => match of(&binary.lhs, names_pod) {
+                Outcome::Quotient => Outcome::Other,
+                outcome => outcome,
+            },
+            (token::T_ADD, None, None) => {
+                match (of(&binary.lhs, names_pod), of(&binary.rhs, names_pod)) {
+                    (Outcome::Rate, Outcome::Rate) => Outcome::Rate,
+                    (Outcome::Counter, Outcome::Counter) => Outcome::Counter,
+                    _ => Outcome::Other,
+                }
+            }
+            (token::T_DIV, None, None)
+                if is_named(&binary.lhs, &|name| name.ends_with("_sum"))
+                    && is_named(&binary.rhs, &|name| name.ends_with("_count")) =>
+            {
+                Outcome::Mean
+            }
             (token::T_DIV, None, None) if is_count(&binary.rhs) || is_percent(&binary.lhs) => {
                 Outcome::Mean
             }
@@ -144,17 +264,53 @@ fn is_percent(expression: &Expr) -> bool {
 
 /// A number of series, or the `_count` of a histogram.
 fn is_count(expression: &Expr) -> bool {
-    let is_named = |name: &Option<String>| {
-        name.as_ref()
-            .is_some_and(|name| name.ends_with("_seconds_count"))
-    };
     match expression {
         Expr::Paren(inner) => is_count(&inner.expr),
         Expr::Aggregate(aggregate) => {
             aggregate.op.id() == token::T_COUNT || is_count(&aggregate.expr)
         }
         Expr::Call(call) => call.args.args.iter().any(|argument| is_count(argument)),
-        Expr::MatrixSelector(range) => is_named(&range.vs.name),
+        Expr::MatrixSelector(_) => is_named(expression, &|name| name.ends_with("_seconds_count")),
         _ => false,
+    }
+}
+
+/// Whether it is a function of one metric with such a name.
+fn is_named(expression: &Expr, test: &dyn Fn(&str) -> bool) -> bool {
+    match expression {
+        Expr::Paren(inner) => is_named(&inner.expr, test),
+        Expr::Aggregate(aggregate) => is_named(&aggregate.expr, test),
+        Expr::Call(call) => call
+            .args
+            .args
+            .iter()
+            .any(|argument| is_named(argument, test)),
+        Expr::MatrixSelector(parser::MatrixSelector { vs: selector, .. })
+        | Expr::VectorSelector(selector) => selector.name.as_deref().is_some_and(test),
+        _ => false,
+    }
+}
+
+/// By Prometheus' conventions for names.
+fn of_name(name: Option<&str>) -> Outcome {
+    let words = format!("_{}_", name.unwrap_or_default().replace(':', "_"));
+    let has = |word: &str| words.contains(&format!("_{word}_"));
+    let is_part_of_histogram = ["_sum_", "_count_", "_bucket_"]
+        .iter()
+        .any(|end| words.ends_with(end));
+    match words.ends_with("_total_") {
+        // What waits is a gauge, whatever its name ends in.
+        true if [
+            "pending", "waiting", "queued", "active", "depth", "length", "size", "backlog", "lag",
+            "ready",
+        ]
+        .into_iter()
+        .any(has) =>
+        {
+            Outcome::Other
+        }
+        true => Outcome::Counter,
+        false if !is_part_of_histogram && LEVELS.into_iter().any(has) => Outcome::Level,
+        false => Outcome::Other,
     }
 }

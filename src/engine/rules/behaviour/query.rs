@@ -1,4 +1,8 @@
-use super::promql::{self, Outcome};
+use super::{
+    measure::{level, total},
+    promql::{self, Outcome},
+    reach,
+};
 use crate::engine::{
     finding::{Finding, Severity},
     resolve::{Case, Trigger},
@@ -30,33 +34,6 @@ pub static INVALID: Rule = Rule {
          threshold: '20'
 -        query: sum(rate(orders_total[2m])
 +        query: sum(rate(orders_total[2m]))
-",
-    ),
-};
-
-pub static RATIO: Rule = Rule {
-    id: "ratio-as-average-value",
-    severity: Severity::Warning,
-    impact: Impact::Misbehaves,
-    summary: "A query gives a ratio or a quantile, and its `metricType` is `AverageValue`",
-    explanation: "With `AverageValue`, the default, the HPA asks for the result divided by the \
-        threshold. That suits a total. A share, a mean or a latency does not grow with the number \
-        of replicas, so the workload stays at one or two. A query that divides one value by \
-        another is reported if its threshold is below 1, or if it computes a percentage or a mean.",
-    example: Example(
-        "
- apiVersion: keda.sh/v1alpha1
- kind: ScaledObject
- metadata: {name: worker}
- spec:
-   scaleTargetRef: {name: worker}
-   triggers:
-     - type: prometheus
-+      metricType: Value
-       metadata:
-         serverAddress: http://prometheus.monitoring:9090
-         query: sum(slots_busy) / sum(slots)
-         threshold: '0.7'
 ",
     ),
 };
@@ -111,9 +88,15 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 let message = "the query gives a range, or one series for each pod, and KEDA needs one number";
                 Some(INVALID.finding(path(), message, "reduce it to one series, as with sum(…) and no `by (pod)`").about("result").doubtful_if(true))
             }
-            Outcome::Quantile => ratio(case, trigger, "a quantile"),
-            Outcome::Mean => ratio(case, trigger, "a mean or a percentage"),
-            Outcome::Quotient if has_fractional_threshold(trigger) => ratio(case, trigger, "a ratio"),
+            Outcome::Quantile => level(case, trigger, "a quantile"),
+            Outcome::Mean => level(case, trigger, "a mean or a percentage"),
+            Outcome::Quotient if has_fractional_threshold(trigger) => level(case, trigger, "a ratio"),
+            Outcome::Level => level(case, trigger, "a latency, an age or a share"),
+            Outcome::Rate => total(case, trigger, "a rate"),
+            Outcome::Counter if trigger.spec.scaler == "prometheus" => {
+                let message = "by its name the query reads a counter, which only grows, so the count climbs to its maximum and stays there";
+                Some(reach::IN.finding(path(), message, "take its rate, as in sum(rate(…[2m]))").about("counter"))
+            }
             _ => None,
         });
     }
@@ -134,15 +117,5 @@ fn has_fractional_threshold(trigger: &Trigger) -> bool {
         text.trim()
             .parse()
             .is_ok_and(|threshold: f64| threshold < 1.0)
-    })
-}
-
-fn ratio(case: &Case, trigger: &Trigger, what: &str) -> Option<Finding> {
-    let scaled = case.scaled_object()?;
-    // A workload that only goes between zero and one needs no count.
-    let needs_count = scaled.modifiers().is_none() && scaled.maximum() > 1;
-    (needs_count && matches!(trigger.spec.metric_type.as_str(), "" | "AverageValue")).then(|| {
-        let message = format!("the query gives {what}, which metricType AverageValue divides by the replica count again, so the workload hardly scales out");
-        RATIO.finding(trigger.path().fields("metricType"), message, "set `metricType: Value` beside `type`").about(what)
     })
 }

@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Field, Finding, Severity},
-    model::{FieldPath, ReplicasOwner},
+    model::{FieldPath, Relation, ReplicasOwner},
     resolve::Case,
     rules::{Example, Impact, Rule},
     wording::quoted,
@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     summary: "Git or another controller also sets the target's replica count",
     explanation: "Each apply of a manifest with `spec.replicas` resets the count that KEDA chose, \
         and a GitOps tool applies it again and again. An operator that owns the workload usually \
-        does the same. In a cluster, scaleguard can tell that a manifest sets `spec.replicas` only \
+        does the same, and so do kube-downscaler and the ScaledObject that KEDA's HTTP add-on makes for an \
+        HTTPScaledObject, which is found only among files. In a cluster, scaleguard can tell that a manifest sets `spec.replicas` only \
         if it was applied with server-side apply.",
     example: Example(
         "
@@ -39,6 +40,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
+    findings.extend(http_add_on(case));
     let Some(target) = &case.target else { return };
     // A kind of an operator may well require its count.
     let Some(workload) = target.workload().filter(|_| {
@@ -59,6 +61,12 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 quoted(name)
             ),
             "scale the owner if it has a scale subresource, or tell its controller to leave the count alone",
+        ),
+        Some(ReplicasOwner::Downscaler) => (
+            format!(
+                "{key} has a downscaler/ annotation, so kube-downscaler and KEDA undo each other's count"
+            ),
+            "move the annotation to the ScaledObject, or use a cron trigger in its place",
         ),
         Some(ReplicasOwner::Manager(manager)) => (
             format!(
@@ -87,4 +95,26 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             .about(key)
             .depending_on(key.clone()),
     );
+}
+
+fn http_add_on(case: &Case) -> Option<Finding> {
+    let is_by_hand = case.object.written.is_some() && !case.object.is_controlled;
+    let target = case
+        .scaled_object()
+        .filter(|_| is_by_hand)?
+        .scale_target_ref
+        .as_ref()?;
+    let target = target.key(&case.object.key.namespace);
+    let other = case
+        .hints
+        .related(&Relation::ScalesByHttp(target.clone()))
+        .objects
+        .pop()?;
+    let message = format!(
+        "{} makes a ScaledObject of its own for {target}, and only one can scale it",
+        other.key
+    );
+    let help = "annotate it with `httpscaledobject.keda.sh/skip-scaledobject-creation: \"true\"`, and add its external-push trigger here";
+    let finding = RULE.finding(FieldPath::of("spec.scaleTargetRef.name"), message, help);
+    Some(finding.about(&other.key).depending_on(other.key.clone()))
 }

@@ -1,8 +1,10 @@
 //! The selector through which the HPA finds the pods of a target.
 
+use std::sync::Arc;
+
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{Body, FieldPath, Key, Kind, Relation, fingerprint},
+    model::{Body, FieldPath, Key, Kind, Object, Relation, fingerprint},
     resolve::Case,
     rules::{Example, Impact, Rule},
 };
@@ -11,10 +13,12 @@ pub static OVERLAP: Rule = Rule {
     id: "overlapping-selectors",
     severity: Severity::Warning,
     impact: Impact::Broken,
-    summary: "Another autoscaled workload selects the target's pods",
+    summary: "The target and another workload select the same pods",
     explanation: "Kubernetes stops every HPA whose pods are also another HPA's, with the reason \
         `AmbiguousSelector`. scaleguard reports this if every label in the other workload's \
-        `matchLabels` is also in the target's.",
+        `matchLabels` is also in the target's. Among files it also finds a target whose selector covers \
+        the pods of another workload. That counts if the other is autoscaled, or if the HPA averages over \
+        the pods, as it does for `cpu`, `memory` and `metricType: Value`.",
     example: Example(
         "
  apiVersion: apps/v1
@@ -123,20 +127,62 @@ pub(super) fn overlap(case: &Case, findings: &mut Vec<Finding>) {
             ))
             .objects
     };
-    let mut others = subsets(&workload.selector).flat_map(selecting);
-    if let Some(other) = others.find(|other| other.key != *target && is_scaled(&other.key)) {
+    let is_other = |other: &Arc<Object>| other.key != *target;
+    let mut wider = subsets(&workload.selector)
+        .flat_map(selecting)
+        .filter(is_other);
+    let having = |label: &u32| {
+        case.hints
+            .related(&Relation::Labels(target.namespace.clone(), *label))
+            .objects
+    };
+    let labels = workload
+        .selector
+        .iter()
+        .filter(|_| case.object.written.is_some());
+    let covered = labels
+        .take(MOST_LABELS)
+        .map(having)
+        .min_by_key(Vec::len)
+        .unwrap_or_default();
+    let mut covered = covered
+        .into_iter()
+        .filter(|other| is_other(other) && other.has_pods_with(&workload.selector));
+    let counts_pods = || {
+        let formula = case.scaled().and_then(|scaled| scaled.modifiers());
+        formula.is_some_and(|it| it.metric_type == "Value")
+            || (case.triggers.iter())
+                .any(|it| it.spec.is_resource() || it.spec.metric_type == "Value")
+    };
+    let (message, other, impact) = if let Some(other) = wider.find(|other| is_scaled(&other.key)) {
         let message = format!(
             "the selector of {}, which is autoscaled too, matches the pods of {target}, so Kubernetes stops both HPAs",
             other.key
         );
-        let help = "give each workload's selector and pods a label of their own; a selector cannot be changed, so create the workload again";
-        findings.push(
-            OVERLAP
-                .finding(FieldPath::of("spec.scaleTargetRef.name"), message, help)
-                .about(&other.key)
-                .depending_on(other.key.clone()),
+        (message, other, Impact::Broken)
+    } else if let Some(other) = covered.clone().find(|other| is_scaled(&other.key)) {
+        let message = format!(
+            "the selector of {target} matches the pods of {}, which is autoscaled too, so Kubernetes stops both HPAs",
+            other.key
         );
-    }
+        (message, other, Impact::Broken)
+    } else if let Some(other) = covered.next().filter(|_| counts_pods()) {
+        let message = format!(
+            "the selector of {target} also matches the pods of {}, so the HPA counts and measures those too",
+            other.key
+        );
+        (message, other, Impact::Misbehaves)
+    } else {
+        return;
+    };
+    let help = "give each workload's selector and pods a label of their own; a selector cannot be changed, so create the workload again";
+    let finding = OVERLAP.finding(FieldPath::of("spec.scaleTargetRef.name"), message, help);
+    findings.push(
+        finding
+            .at_most(impact)
+            .about(&other.key)
+            .depending_on(other.key.clone()),
+    );
 }
 
 fn subsets(labels: &[u32]) -> impl Iterator<Item = Box<[u32]>> {

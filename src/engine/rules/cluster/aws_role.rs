@@ -1,7 +1,8 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Key, Kind, Mark},
-    resolve::Case,
+    placeholder,
+    resolve::{Case, Trigger, UsedAuthentication},
     rules::{Example, Impact, Rule},
     world::Lookup,
 };
@@ -14,7 +15,9 @@ pub static RULE: Rule = Rule {
         ServiceAccount names no IAM role",
     explanation: "With `identityOwner: workload`, KEDA assumes the role in the annotation \
         `eks.amazonaws.com/role-arn` of the workload's ServiceAccount, and fails without one. An EKS \
-        Pod Identity association does not count.",
+        Pod Identity association does not count. The provider `aws-eks` needs the annotation too, unless \
+        the trigger has keys or `identityOwner: operator`. Of a target with no pod template, KEDA reads no \
+        ServiceAccount.",
     example: Example(
         "
  apiVersion: v1
@@ -47,20 +50,27 @@ pub static RULE: Rule = Rule {
 };
 
 pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(template) = case
-        .pod_template()
-        .filter(|template| !template.containers.is_empty())
-    else {
+    let Some(template) = case.pod_template() else {
         return;
     };
     for used in &case.authentications {
         let Some(identity) = used.spec().and_then(|spec| spec.identity()) else {
             continue;
         };
-        let needs_role = identity.provider == "aws" && identity.is_owned_by_workload();
-        // aws-eks reads the ServiceAccount too, but does without the annotation.
-        if !needs_role && (identity.provider != "aws-eks" || template.service_account == "default")
-        {
+        let is_owner = identity.provider == "aws" && identity.is_owned_by_workload();
+        if template.containers.is_empty() {
+            findings.extend(is_owner.then(|| {
+                let message = format!("{} has identityOwner workload, but {} has no pod template, so KEDA signs in as itself", used.title(), case.pods_title());
+                let finding = RULE.finding(used.path(FieldPath::default()), message, "set roleArn in place of identityOwner");
+                finding.about("template").depending_on(case.target_key())
+            }));
+            continue;
+        }
+        // aws-eks reads the ServiceAccount too, and does without a role if the trigger has other means.
+        let is_eks = identity.provider == "aws-eks";
+        let needs_role =
+            is_owner || (is_eks && case.triggers.iter().any(|it| has_only_role(it, used)));
+        if !needs_role && (!is_eks || template.service_account == "default") {
             continue;
         }
         let account = Key::new(
@@ -71,6 +81,11 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         let problem = match case.world.get(&account) {
             Lookup::Found(found) if needs_role && !found.marks.has(Mark::AwsRole) => {
                 "names no role"
+            }
+            Lookup::Found(found)
+                if needs_role && found.marks.get(Mark::AwsRole).is_some_and(is_no_arn) =>
+            {
+                "names a role that is no ARN"
             }
             Lookup::Absent => "does not exist",
             _ => continue,
@@ -89,4 +104,22 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 .depending_on(account),
         );
     }
+}
+
+fn has_only_role(trigger: &Trigger, used: &UsedAuthentication) -> bool {
+    let metadata = &trigger.spec.metadata;
+    trigger.spec.scaler.starts_with("aws-")
+        && trigger
+            .authentication
+            .as_ref()
+            .is_some_and(|own| own.key() == used.key())
+        && metadata
+            .get("identityOwner")
+            .is_none_or(|owner| owner == "pod")
+        && metadata.get("awsSecretAccessKeyFromEnv").is_none()
+        && used.parameter("awsSecretAccessKey").is_none()
+}
+
+fn is_no_arn(role: &str) -> bool {
+    !role.starts_with("arn:") && !placeholder::is_in(role)
 }

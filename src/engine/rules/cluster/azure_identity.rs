@@ -57,10 +57,13 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     let injected = pods
         .iter()
         .filter(|pod| {
-            pod.body
-                == Body::Pod {
+            matches!(
+                pod.body,
+                Body::Pod {
                     has_azure_identity: true,
+                    ..
                 }
+            )
         })
         .count();
     let is_labelled = operator

@@ -1,5 +1,6 @@
 //! What breaks scaling from outside the object.
 
+mod aws_identity;
 mod aws_role;
 mod azure_identity;
 mod csi_secret;
@@ -32,6 +33,7 @@ pub static RULES: &[Entry] = &[
 pub static INSTALLATION: &[Entry] = &[
     (&operator::RULE, Some(operator::check)),
     (&metrics_api::RULE, Some(metrics_api::check)),
+    (&aws_identity::RULE, Some(aws_identity::check)),
     (&azure_identity::RULE, Some(azure_identity::check)),
     (&mode_label::RULE, Some(mode_label::check)),
 ];

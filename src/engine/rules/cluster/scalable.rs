@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::FieldPath,
+    model::{Body, FieldPath, Kind, Object, Relation},
     resolve::Case,
     rules::{Example, Impact, Rule},
     wording::quoted,
@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     impact: Impact::Broken,
     summary: "The target's kind is not served, or has no `scale` subresource",
     explanation: "KEDA and the HPA scale a workload only through its `scale` subresource. Without \
-        `apiVersion`, KEDA looks for the kind in `apps/v1`. For Jobs there is ScaledJob.",
+        `apiVersion`, KEDA looks for the kind in `apps/v1`. For Jobs there is ScaledJob. A kind \
+        with the scope `Cluster` cannot be scaled either; that is found where its definition is among the files.",
     example: Example(
         "
  apiVersion: keda.sh/v1alpha1
@@ -36,6 +37,16 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     else {
         return;
     };
+    let is_cluster_scoped = || {
+        let defined = || {
+            case.hints
+                .related(&Relation::Defines(target.kind()))
+                .objects
+        };
+        let is_such =
+            |object: &Object| matches!(&object.body, Body::Definition(it) if it.is_cluster_scoped);
+        matches!(target.kind(), Kind::Other(_)) && defined().iter().any(|it| is_such(it))
+    };
     let (problem, help) = match case.world.is_scalable(target) {
         Lookup::Found(false) => (
             "has no scale subresource",
@@ -44,6 +55,10 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         Lookup::Absent => (
             "is not served",
             "correct apiVersion and kind, or install the kind's CustomResourceDefinition",
+        ),
+        Lookup::Found(true) if is_cluster_scoped() => (
+            "has the scope Cluster, and KEDA looks for its target in a namespace",
+            "scale a namespaced kind",
         ),
         Lookup::Found(true) | Lookup::Unknown(_) => return,
     };

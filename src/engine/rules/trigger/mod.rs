@@ -6,6 +6,7 @@ mod deprecated_parameter;
 mod deprecated_scaler;
 mod faults;
 mod ignored;
+mod ignored_identity;
 mod ineffective_parameter;
 mod invalid_parameter;
 mod legacy_parameter;
@@ -79,6 +80,7 @@ pub static RULES: &[Entry] = &[
         &plaintext_credential::RULE,
         Some(plaintext_credential::check),
     ),
+    (&ignored_identity::RULE, Some(ignored_identity::check)),
 ];
 
 /// The triggers whose type the catalog has, in any release.
