@@ -29,6 +29,8 @@ parameters:
     before: { "2.18": { parser: keyed } }
 let:
   hubInConnection: like(connection, '*EntityPath*')
+metrics:
+  - { is: backlog, inHand: true }
 conditions:
   connections:
     when: noIdentity
@@ -81,3 +83,8 @@ conditions:
     at: checkpointStrategy
     advice: KEDA does not know this `checkpointStrategy`, and looks for checkpoints as if none were set
     help: write `azureFunction`, `blobMetadata`, `goSdk` or `dapr`
+  container-without-strategy:
+    when: blobContainer && !checkpointStrategy
+    at: checkpointStrategy
+    advice: with `blobContainer` and no `checkpointStrategy`, KEDA reads checkpoints as only the retired SDKs wrote them, so it may count every event as unread
+    help: "set `checkpointStrategy: blobMetadata` for today's SDKs, or `goSdk` or `dapr`"
