@@ -69,7 +69,7 @@ impl Engine {
         let mut upgraded = self.with_version(Some(version));
         upgraded.overrides.upgraded_from = Some(today.resolved.keda.version);
         let later = upgraded.run_rules(object, world);
-        let mut findings = upgrade::new_findings(&today.findings, later.findings);
+        let mut findings = upgrade::new_findings(today.findings, later.findings);
         findings.extend(upgrade::changes(&today.resolved, &later.resolved));
         Judgement {
             resolved: today.resolved,

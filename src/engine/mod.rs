@@ -1,6 +1,7 @@
 //! The rules and what they read. Pure: no kube client, axum or tokio.
 
 pub mod catalog;
+pub mod change;
 pub mod crd;
 pub mod credential;
 pub mod custom;

@@ -1,8 +1,9 @@
 //! From findings to deny, warn or allow: by the configuration, the old object and who is applying.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::{
+    change::Before,
     exception::Exception,
     finding::{Finding, Severity},
     model::{Key, Mark, Object},
@@ -184,27 +185,20 @@ impl Policy {
         findings: Vec<Finding>,
         mut circumstances: Circumstances,
     ) -> Vec<Decision> {
-        // Counted, so that a second trigger with an old fault is new, and a moved one is not.
-        let mut old_errors: HashMap<_, usize> = HashMap::new();
-        let before = self.leveled(std::mem::take(&mut circumstances.before));
-        for error in before.filter(Finding::is_error) {
-            *old_errors
-                .entry((error.rule.id, error.subject))
-                .or_default() += 1;
-        }
+        let before = Vec::from_iter(self.leveled(std::mem::take(&mut circumstances.before)));
+        let mut before = Before::from_iter(&before);
         let mut action = |finding: &Finding| {
             if let Some(silencer) = self.silencer(object, finding) {
                 return Action::Silence(silencer);
             } else if !finding.is_error() {
                 return Action::Warn;
             }
-            match old_errors.get_mut(&(finding.rule.id, finding.subject.clone())) {
-                Some(left @ 1..) => {
-                    *left -= 1;
-                    Action::Waive(Waiver::NotNew)
-                }
-                _ => (circumstances.waiver(object, finding)).map_or(Action::Deny, Action::Waive),
+            if before.excuses(finding) {
+                return Action::Waive(Waiver::NotNew);
             }
+            circumstances
+                .waiver(object, finding)
+                .map_or(Action::Deny, Action::Waive)
         };
         let decide = |finding| Decision {
             action: action(&finding),

@@ -2,25 +2,23 @@
 
 use super::{
     catalog::{Condition, Reason, Source},
-    finding::Finding,
+    change::Before,
+    finding::{Finding, Severity},
     resolve::{Resolved, Trigger},
     rules::{CHANGED_BY_UPGRADE, UNCHECKED},
     version::Version,
     wording::quoted,
 };
 
-/// A finding is new unless today has its like, at least as grave. What could not be checked stays.
-pub fn new_findings(today: &[Finding], mut later: Vec<Finding>) -> Vec<Finding> {
-    later.retain(|new| {
-        let is_like = |old: &Finding| {
-            // Today's version may only be a guess, which lowers its findings.
-            (old.rule.id, &old.subject, &old.path) == (new.rule.id, &new.subject, &new.path)
-                && (old.doubtful || old.severity >= new.severity)
-                && old.impact >= new.impact
-        };
-        new.rule.id == UNCHECKED.id || !today.iter().any(is_like)
-    });
-    later
+/// What could not be checked stays.
+pub fn new_findings(mut today: Vec<Finding>, later: Vec<Finding>) -> Vec<Finding> {
+    today.retain(|old| old.rule.id != UNCHECKED.id);
+    // Today's version may only be a guess, which lowers its findings.
+    today
+        .iter_mut()
+        .filter(|old| old.doubtful)
+        .for_each(|old| old.severity = Severity::Error);
+    Before::from_iter(&today).subtract_from(later, |finding| finding)
 }
 
 /// Where the same trigger is valid in both, and means something else.

@@ -7,6 +7,9 @@
 - wrong-type
 - missing-field
 - invalid-value
+- render-failed
+- not-deployed
+- unsubstituted-variable
 - auth-not-found
 - auth-ref-empty
 - auth-source-not-found

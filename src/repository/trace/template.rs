@@ -12,6 +12,9 @@ use crate::{
 
 const TELLING_LENGTH: usize = 12;
 
+/// A telling text, keys that the line names, equality, keys that the field shares, and the rank.
+type Fit = (bool, usize, bool, usize, usize);
+
 /// The line of a template that is furthest along a path.
 struct Line<'a> {
     offset: usize,
@@ -134,7 +137,7 @@ impl Inputs {
         let present = path.get(..depth_in(object, path))?;
         let rendered = object.at(present)?;
         let rendered_text = scalar_text(rendered);
-        let mut best: Option<((bool, usize, bool, usize, usize), _, _, _)> = None;
+        let mut best: Option<(Fit, _, _, _)> = None;
         let inputs =
             self.list.iter().zip(1..).filter(|(input, _)| {
                 matches!(input.purpose, Purpose::Values | Purpose::SecretValues)

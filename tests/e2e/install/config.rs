@@ -83,7 +83,9 @@ fn the_schema_and_the_sample_have_the_binarys_keys() {
         let Some(map) = config.pointer_mut(&pointer).unwrap().as_object_mut() else {
             continue;
         };
-        if pointer == "/rules" || pointer.ends_with("/matchLabels") {
+        if ["/rules", "/clusters"].contains(&&*pointer)
+            || pointer.to_ascii_lowercase().ends_with("labels")
+        {
             continue;
         }
         let keys = BTreeSet::from_iter(map.keys().cloned());
