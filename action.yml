@@ -6,8 +6,11 @@ inputs:
   paths:
     description: The files and folders to check, one on each line
     default: .
+  base:
+    description: A Git revision. With it, `scaleguard diff` reports only what is new, and writes the job summary.
+    default: ""
   args:
-    description: More flags for `scaleguard check`, separated by white space
+    description: More flags for `scaleguard check` or `diff`, separated by white space
     default: ""
   version:
     description: The release to download. The default is the Action's own version.
@@ -29,4 +32,5 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action/check"'
       env:
         PATHS: ${{ inputs.paths }}
+        BASE: ${{ inputs.base }}
         ARGS: ${{ inputs.args }}

@@ -41,7 +41,7 @@ fn main() -> io::Result<ExitCode> {
             })?;
         alone = alone.min(start.elapsed().as_secs_f64());
 
-        let (seconds, report) = check(root)?;
+        let (seconds, report) = run(root, ["check", "."])?;
         checked = checked.min(seconds);
         let states = report["units"]
             .as_array()
@@ -58,6 +58,13 @@ fn main() -> io::Result<ExitCode> {
     println!("| Units | Kustomize and Helm alone | `check .` | Ratio |\n|--:|--:|--:|--:|");
     println!("| {units} | {alone:.2} s | {checked:.2} s | {overhead:.2} |");
 
+    let changed = time_diff(root)?;
+    println!("\n| `check .` | `diff HEAD` with one changed unit | Ratio |\n|--:|--:|--:|");
+    println!(
+        "| {checked:.2} s | {changed:.2} s | {:.2} |",
+        changed / checked
+    );
+
     let (few, many) = (time_folders(FOLDERS[0])?, time_folders(FOLDERS[1])?);
     println!(
         "\n| {} folders | {} folders | Ratio |\n|--:|--:|--:|",
@@ -65,21 +72,44 @@ fn main() -> io::Result<ExitCode> {
     );
     println!("| {few:.2} s | {many:.2} s | {:.1} |", many / few);
     Ok(ExitCode::from(u8::from(
-        overhead > MOST_OVERHEAD || many / few > MOST_GROWTH,
+        overhead.max(changed / checked) > MOST_OVERHEAD || many / few > MOST_GROWTH,
     )))
 }
 
 /// The seconds that it takes, and its report.
-fn check(root: &Path) -> io::Result<(f64, Value)> {
+fn run(root: &Path, command: [&str; 2]) -> io::Result<(f64, Value)> {
     let binary = env::var_os("SCALEGUARD").unwrap_or(env!("CARGO_BIN_EXE_scaleguard").into());
     let start = Instant::now();
     let output = Command::new(binary)
-        .args(["check", "--output", "json", "."])
+        .args(command)
+        .args(["--output", "json"])
         .current_dir(root)
         .output()?;
     let seconds = start.elapsed().as_secs_f64();
     assert!(output.status.success());
     Ok((seconds, serde_json::from_slice(&output.stdout)?))
+}
+
+fn time_diff(root: &Path) -> io::Result<f64> {
+    for command in [
+        "init --quiet",
+        "add --all",
+        "-c user.name=test -c user.email=test@example.com commit --quiet --message=test",
+    ] {
+        assert!(
+            Command::new("git")
+                .args(command.split(' '))
+                .current_dir(root)
+                .status()?
+                .success()
+        );
+    }
+    fs::write(root.join("charts/chart-0/values.yaml"), "most: 4\n")?;
+    (0..RUNS).try_fold(f64::MAX, |best, _| {
+        let (seconds, report) = run(root, ["diff", "HEAD"])?;
+        assert_eq!(report["changes"].as_array().map(Vec::len), Some(1));
+        Ok(best.min(seconds))
+    })
 }
 
 /// Each folder has one application in a plain file, with a Secret that is not among the files.
@@ -94,7 +124,7 @@ fn time_folders(count: usize) -> io::Result<f64> {
         )?;
     }
     (0..RUNS).try_fold(f64::MAX, |best, _| {
-        let (seconds, report) = check(root.path())?;
+        let (seconds, report) = run(root.path(), ["check", "."])?;
         assert_eq!(report["summary"]["objects"], count);
         Ok(best.min(seconds))
     })

@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// The flags of every command that judges.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(id = "judging")]
 pub struct Options {
     /// The KEDA version to check against [default: the operator's, else the newest known]

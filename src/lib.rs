@@ -7,6 +7,7 @@ mod check;
 mod cli;
 mod cluster;
 mod config;
+mod diff;
 mod duration;
 mod engine;
 mod fix;

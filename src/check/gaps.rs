@@ -18,7 +18,11 @@ const MOST_NOTES: usize = 3;
 
 pub fn diagnostics(units: &Units, grade: &impl Fn(Finding) -> Option<Finding>) -> Vec<Diagnostic> {
     let (mut failures, mut notes) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-    for unit in units.all.iter().filter(|unit| unit.is_selected) {
+    for unit in units
+        .all
+        .iter()
+        .filter(|unit| unit.is_selected && !unit.is_unchanged)
+    {
         let (failing, others): (Vec<&Unchecked>, Vec<_>) =
             unit.gaps().partition(|gap| is_fault(unit, gap));
         // What fails for want of a file says no more than that the file is missing.

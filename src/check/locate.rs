@@ -6,13 +6,14 @@ use super::{Checked, world::UnitWorld};
 use crate::{
     engine::{
         finding::{Field, Finding, Severity},
-        model::{FieldPath, Segment},
+        model::{FieldPath, Key, Segment},
         rules::manifest::WRONG_TYPE,
     },
     redact::{Mask, is_secret, unparsed_excerpt},
     report::{Diagnostic, Location},
     repository::{
-        Excerptable, Fault, Inputs, Manifest, Origin, Place, Purpose, Repository, Source, Unit,
+        Excerptable, Fault, Inputs, Located, Manifest, Origin, Place, Purpose, Repository, Source,
+        Unit,
     },
     yaml::{self, Node, TextFile},
 };
@@ -229,6 +230,29 @@ pub fn of_fault(unit: &Unit, fault: &Fault, finding: Finding) -> Mergeable {
         in_unit(unit, Diagnostic::at(None, finding, Some(location))),
         (!unit.plan.is_plain_file()).then(String::new),
     )
+}
+
+/// For an object that is in a cluster only. `cause` is the one in the files that breaks it.
+pub fn of_stored(key: Key, mut finding: Finding, cause: Option<(&Unit, &Located)>) -> Diagnostic {
+    let location = cause.and_then(|(unit, located)| {
+        let there = Finding {
+            path: FieldPath::of("metadata.name"),
+            related: Vec::new(),
+            ..finding.clone()
+        };
+        (finding.message, finding.help) = (
+            unit.secrets.hide_in_finding(&finding.message),
+            unit.secrets.hide_in_finding(&finding.help),
+        );
+        let place = place_in(unit, &located.origin()?, &there);
+        Some(Location::new(&place.file, place.span.start(), None))
+    });
+    finding.edits.clear();
+    let diagnostic = Diagnostic::at(Some(key), finding, location);
+    match cause {
+        Some((unit, _)) => in_unit(unit, diagnostic),
+        None => diagnostic,
+    }
 }
 
 fn in_unit(unit: &Unit, mut diagnostic: Diagnostic) -> Diagnostic {

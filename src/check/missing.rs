@@ -41,7 +41,16 @@ impl UnitWorld<'_, '_> {
             )
         });
         let doubt = undeployed.or_else(|| self.in_unread_text(key));
-        let maker = self.likely_maker(key);
+        let is_deleted = self.is_deleted(key);
+        // What was there before did not make it then.
+        let maker = self.likely_maker(key, |unit| !is_deleted || !unit.is_unchanged);
+        if is_deleted && maker.is_none() && !finding.doubtful {
+            return Finding {
+                severity: Severity::Error,
+                ..finding
+            }
+            .with_lead(format_args!("this change deletes {key}, or what made it"));
+        }
         if doubt.is_none()
             && !finding.doubtful
             && self.meant_by(key).is_some()
@@ -93,7 +102,7 @@ impl UnitWorld<'_, '_> {
     }
 
     /// The unit, of those that are not wholly known, that is most likely to make the object.
-    fn likely_maker(&self, key: &Key) -> Option<&Unit> {
+    fn likely_maker(&self, key: &Key, counts: impl Fn(&Unit) -> bool) -> Option<&Unit> {
         let is_target = !key.kind.is_keda()
             && !matches!(
                 key.kind,
@@ -149,6 +158,7 @@ impl UnitWorld<'_, '_> {
         };
         self.scopes
             .incomplete(self.scope)
+            .filter(|unit| counts(unit))
             .filter(may_make)
             .max_by_key(longest_release)
     }

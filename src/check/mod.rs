@@ -4,24 +4,28 @@ mod coverage;
 mod deploying;
 mod doubts;
 mod gaps;
+mod live;
 mod locate;
 mod missing;
 mod piped;
+mod previous;
 mod scope;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod world;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 
+use live::Stored;
+use previous::Previous;
 use rayon::prelude::*;
 use scope::Scopes;
 pub use summary::report;
 use world::UnitWorld;
 
 use crate::{
-    cluster::{Connection, Snapshot},
+    cluster::Connection,
     config::Config,
     engine::{
         Judgement,
@@ -67,6 +71,9 @@ pub struct Checked<'a> {
     pub silenced: usize,
 }
 
+/// An object to judge, with what it sees.
+type Wanted<'w, 's, 'u> = (&'w UnitWorld<'s, 'u>, &'u Manifest);
+
 /// What the engine says of an object, the KEDA that serves it, and its owner.
 type Judged = (Vec<Finding>, Installation, Option<Text>);
 
@@ -108,13 +115,54 @@ impl<'a> Check<'a> {
 
     /// Judges by the files alone.
     pub fn judge<'u>(&self, units: &'u Units) -> anyhow::Result<Vec<Checked<'u>>> {
-        let scopes = Scopes::new(units, self.config, self.complete)?;
-        let worlds = worlds(&scopes);
-        let judge = |(world, manifest): (&UnitWorld<'_, 'u>, &'u Manifest)| {
-            let judged = world.alone(self.complete, |seen| self.run_engine(world, manifest, seen));
-            self.conclude(world, manifest, judged)
+        Ok(self.judge_change(None, units, None)?.1)
+    }
+
+    /// The objects before a change and after it. With a cluster, also the faults that the change brings to its stored objects.
+    pub fn judge_change<'u>(
+        &self,
+        before: Option<&'u Units>,
+        after: &'u Units,
+        connection: Option<&Connection>,
+    ) -> anyhow::Result<(Vec<Checked<'u>>, Vec<Checked<'u>>, Stored)> {
+        let scopes = |units| Scopes::new(units, self.config, self.complete || connection.is_some());
+        let (before, after) = (before.map(scopes).transpose()?, scopes(after)?);
+        let (old, mut new) = (
+            before.as_ref().map(worlds).unwrap_or_default(),
+            worlds(&after),
+        );
+        let previous = before.as_ref().map(Previous::new);
+        new.iter_mut().for_each(|world| {
+            world.was = previous
+                .as_ref()
+                .and_then(|previous| previous.of(world.scope, world.unit))
+        });
+        let mut all = wanted(&old);
+        let count = all.len();
+        all.extend(wanted(&new));
+        let alone = |(world, manifest): &Wanted| {
+            world.alone(self.complete, |seen| self.run_engine(world, manifest, seen))
         };
-        Ok(wanted(&worlds).into_par_iter().map(judge).collect())
+        let (mut checked, stored): (Vec<_>, _) = match connection {
+            Some(connection) => {
+                let (judged, stored) =
+                    self.judge_live(connection, &all, before.as_ref(), &after)?;
+                (
+                    all.iter()
+                        .zip(judged)
+                        .map(|((world, manifest), judged)| self.conclude(world, manifest, judged))
+                        .collect(),
+                    stored,
+                )
+            }
+            None => (
+                all.par_iter()
+                    .map(|wanted| self.conclude(wanted.0, wanted.1, alone(wanted)))
+                    .collect(),
+                Stored::default(),
+            ),
+        };
+        Ok((checked.drain(..count).collect(), checked, stored))
     }
 
     /// Each ScaledObject and ScaledJob of the units that the paths have a part in, by the files alone.
@@ -135,62 +183,6 @@ impl<'a> Check<'a> {
             }
         }
         Ok(scaled)
-    }
-
-    /// Judges with the files laid over live clusters, each of which is read once.
-    pub fn judge_over<'u>(
-        &self,
-        connection: &Connection,
-        units: &'u Units,
-    ) -> anyhow::Result<Vec<Checked<'u>>> {
-        let scopes = Scopes::new(units, self.config, true)?;
-        let (worlds, mut by_context) = (worlds(&scopes), BTreeMap::<_, Vec<_>>::new());
-        for (world, manifest) in wanted(&worlds) {
-            let context = self
-                .config
-                .cluster(&world.scope.cluster)
-                .and_then(|own| own.context.as_deref());
-            by_context
-                .entry(connection.or_context(context))
-                .or_default()
-                .push((world, manifest));
-        }
-        // A cluster that cannot be reached is an error even where there is nothing to judge.
-        if by_context.is_empty() {
-            by_context.insert(connection.clone(), Vec::new());
-        }
-        let mut checked = Vec::new();
-        for (connection, objects) in by_context {
-            let engine = objects
-                .first()
-                .map_or(&self.config.engine, |(world, _)| &world.scope.engine);
-            let mut namespaces = BTreeSet::from_iter(
-                objects
-                    .iter()
-                    .map(|(_, manifest)| manifest.object.key.namespace.clone())
-                    .filter(|name| !name.is_empty()),
-            );
-            namespaces.extend(
-                namespaces
-                    .is_empty()
-                    .then(|| engine.overrides.keda_namespace()),
-            );
-            let judged = connection.run(async |client| {
-                let snapshot = Snapshot::take(client, Vec::from_iter(namespaces), engine).await?;
-                Ok(snapshot
-                    .map(&objects, |(world, manifest), live| {
-                        world.over(live, |seen| self.run_engine(world, manifest, seen))
-                    })
-                    .await)
-            })?;
-            checked.extend(
-                objects
-                    .into_iter()
-                    .zip(judged)
-                    .map(|((world, manifest), judged)| self.conclude(world, manifest, judged)),
-            );
-        }
-        Ok(checked)
     }
 
     fn run_engine(
@@ -303,9 +295,7 @@ fn worlds<'s, 'u>(scopes: &'s Scopes<'u>) -> Vec<UnitWorld<'s, 'u>> {
 }
 
 /// The objects to judge. A fix has to see every object that an edit may change.
-fn wanted<'w, 's, 'u>(
-    worlds: &'w [UnitWorld<'s, 'u>],
-) -> Vec<(&'w UnitWorld<'s, 'u>, &'u Manifest)> {
+fn wanted<'w, 's, 'u>(worlds: &'w [UnitWorld<'s, 'u>]) -> Vec<Wanted<'w, 's, 'u>> {
     let all = worlds.iter().flat_map(|world| {
         world
             .unit

@@ -39,7 +39,11 @@ pub fn report(units: &Units, mut checked: Vec<Checked>, config: &Config) -> Repo
             .into_iter()
             .map(|found| (found, None)),
     );
-    for unit in units.all.iter().filter(|unit| unit.is_selected) {
+    for unit in units
+        .all
+        .iter()
+        .filter(|unit| unit.is_selected && !unit.is_unchanged)
+    {
         let faults = unit.contents.faults.iter().filter(|fault| {
             unit.is_rendered || !repository.is_excluded(Repository::path_of(&fault.file))
         });

@@ -2,9 +2,13 @@
 
 use std::{ptr, sync::Arc};
 
-use super::scope::{Scope, Scopes, Visibility};
+use super::{
+    previous::Was,
+    scope::{Scope, Scopes, Visibility},
+};
 use crate::{
     engine::{
+        change::Without,
         index::{Index, MOST_RELATED},
         model::{Key, Kind, Object, Relation, TargetRef, Text},
         world::{Files, Lookup, Overlay, Related, World},
@@ -24,6 +28,8 @@ pub struct UnitWorld<'s, 'a> {
     pub unit: &'a Unit,
     /// The unit's definitions of objects that others in its scope define too.
     pub own: Index,
+    /// Its scope before the change that is being judged.
+    pub was: Option<Was<'s, 'a>>,
 }
 
 /// What is beyond a unit's scope: other scopes, and then the cluster or nothing.
@@ -41,6 +47,7 @@ impl<'s, 'a> UnitWorld<'s, 'a> {
             scopes,
             scope,
             unit,
+            was: None,
             own: own.map(|own| own.object.clone()).collect(),
         }
     }
@@ -57,6 +64,10 @@ impl<'s, 'a> UnitWorld<'s, 'a> {
     }
 
     pub fn over<T>(&self, base: &dyn World, ask: impl FnOnce(&dyn World) -> T) -> T {
+        let base = &Without {
+            is_deleted: &|key| self.is_deleted(key),
+            base,
+        };
         let scope = Overlay {
             top: &self.scope.index,
             base: &Beyond { from: self, base },
@@ -65,6 +76,11 @@ impl<'s, 'a> UnitWorld<'s, 'a> {
             top: &self.own,
             base: &scope,
         })
+    }
+
+    /// Whether the files had an object before the change, and now neither have it nor anything that makes it.
+    pub fn is_deleted(&self, key: &Key) -> bool {
+        self.was.is_some_and(|was| was.had(key)) && !Was::new(self.scopes, self.scope).had(key)
     }
 
     /// The definition that the unit's objects see, among the files.

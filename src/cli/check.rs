@@ -10,26 +10,36 @@ use crate::{
     cluster::Connection,
     config::{self, Config},
     engine::{exception::expired, version::FullVersion, wording::listed},
-    report::{self, Baseline, printable, to_stderr, upgrade::Upgrade},
+    report::{self, Baseline, Report, printable, to_stderr, upgrade::Upgrade},
     repository::{Renderer, Rendering, Repository},
 };
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("live").args(["context", "kubeconfig"]).multiple(true).requires("cluster"))]
 pub struct Args {
     /// Files and folders, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Report only what an upgrade to this KEDA version brings
+    #[arg(long, value_name = "X.Y[.Z]", value_parser = Upgrade::target)]
+    upgrade_to: Option<FullVersion>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// What `check` and `diff` share.
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("live").args(["context", "kubeconfig"]).multiple(true).requires("cluster"))]
+pub struct Flags {
     /// Leave out the files that match, as a line of .gitignore would
     #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
     /// The namespace of objects that name none
     #[arg(short, long, value_name = "NS", default_value = "default")]
     namespace: String,
     /// Assume that the files hold every object, so one that they lack is an error
     #[arg(long)]
     complete: bool,
-    /// Look in the live cluster for what the files lack; it is only read
+    /// Lay the files over the live cluster, and judge the stored objects that they touch; it is only read
     #[arg(long, conflicts_with = "complete")]
     cluster: bool,
     /// Report only what is not in this earlier `--output json`
@@ -38,17 +48,14 @@ pub struct Args {
     /// Exit with 1 if a unit or a document is wholly or partly unchecked, or no KEDA object was seen
     #[arg(long)]
     deny_unchecked: bool,
-    /// Report only what an upgrade to this KEDA version brings
-    #[arg(long, value_name = "X.Y[.Z]", value_parser = Upgrade::target)]
-    upgrade_to: Option<FullVersion>,
     #[command(flatten)]
-    rendering: Rendering,
+    pub rendering: Rendering,
     #[command(flatten)]
     connection: Connection,
     #[command(flatten)]
     report: report::Options,
     #[command(flatten)]
-    config: config::Options,
+    pub config: config::Options,
 }
 
 /// The configuration that is given or found, and the files that it and the flags leave.
@@ -63,39 +70,77 @@ pub fn open(
     Ok((repository, config))
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let baseline = args
-        .baseline
-        .as_deref()
-        .map(Baseline::read)
-        .transpose()
-        .context("cannot use the baseline")?;
-    let (repository, config) = open(&args.paths, &args.exclude, args.config, false)?;
+impl Flags {
+    pub fn baseline(&self) -> anyhow::Result<Option<Baseline>> {
+        self.baseline
+            .as_deref()
+            .map(Baseline::read)
+            .transpose()
+            .context("cannot use the baseline")
+    }
+
+    pub fn check<'a>(&'a self, config: &'a Config, renderer: &'a Renderer) -> Check<'a> {
+        Check {
+            config,
+            renderer,
+            namespace: &self.namespace,
+            complete: self.complete,
+            upgrade_to: None,
+        }
+    }
+
+    pub fn connection(&self) -> Option<&Connection> {
+        self.cluster.then_some(&self.connection)
+    }
+
+    /// Prints the report, and gives the exit code.
+    pub fn finish(
+        &self,
+        mut report: Report,
+        config: &Config,
+        baseline: Option<Baseline>,
+        upgrade: Option<Upgrade>,
+    ) -> anyhow::Result<ExitCode> {
+        report.notes.extend(expired(&config.policy.exceptions));
+        let gap = report.gap().filter(|_| self.deny_unchecked);
+        baseline
+            .into_iter()
+            .for_each(|baseline| baseline.subtract_from(&mut report));
+        let code = match upgrade {
+            Some(upgrade) => self
+                .report
+                .print_with(report, |out, report| upgrade.write(out, report))?,
+            None => self.report.print(report)?,
+        };
+        Ok(gap.map_or(code, |gap| {
+            to_stderr(format_args!("error: {gap}, and --deny-unchecked is set"));
+            ExitCode::FAILURE
+        }))
+    }
+}
+
+pub fn run(
+    Args {
+        paths,
+        upgrade_to,
+        flags,
+    }: Args,
+) -> anyhow::Result<ExitCode> {
+    let baseline = flags.baseline()?;
+    let (repository, config) = open(&paths, &flags.exclude, flags.config.clone(), false)?;
+    let renderer = Renderer::new(flags.rendering.clone());
     let check = Check {
-        config: &config,
-        renderer: &Renderer::new(args.rendering),
-        namespace: &args.namespace,
-        complete: args.complete,
-        upgrade_to: args.upgrade_to,
+        upgrade_to,
+        ..flags.check(&config, &renderer)
     };
     let units = check.units(&repository)?;
-    let checked = match args.cluster {
-        true => check.judge_over(&args.connection, &units)?,
-        false => check.judge(&units)?,
-    };
+    let (_, checked, stored) = check.judge_change(None, &units, flags.connection())?;
     let present = checked
         .iter()
         .map(|own| (own.version, own.is_version_known));
-    let upgrade = args
-        .upgrade_to
-        .map(|to| Upgrade::new(present, to))
-        .transpose()?;
+    let upgrade = upgrade_to.map(|to| Upgrade::new(present, to)).transpose()?;
     let mut report = check::report(&units, checked, &config);
-    report.notes.extend(expired(&config.policy.exceptions));
-    let gap = report.gap();
-    baseline
-        .into_iter()
-        .for_each(|baseline| baseline.subtract_from(&mut report));
+    stored.add_to(&mut report);
 
     let with_keda = units
         .all
@@ -113,7 +158,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .map(PathBuf::as_path),
     );
     let empty = listed(repository.without(&files), "or");
-    if !empty.is_empty() {
+    if !empty.is_empty() && !flags.cluster {
         to_stderr(format_args!(
             "note: no KEDA object in {}",
             printable(&empty)
@@ -121,14 +166,5 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     // Freeing every object, on one thread, would take a tenth of the whole run.
     std::mem::forget(units);
-    let code = match upgrade {
-        Some(upgrade) => args
-            .report
-            .print_with(report, |out, report| upgrade.write(out, report))?,
-        None => args.report.print(report)?,
-    };
-    Ok(gap.filter(|_| args.deny_unchecked).map_or(code, |gap| {
-        to_stderr(format_args!("error: {gap}, and --deny-unchecked is set"));
-        ExitCode::FAILURE
-    }))
+    flags.finish(report, &config, baseline, upgrade)
 }

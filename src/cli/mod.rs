@@ -4,6 +4,7 @@ mod audit;
 mod catalog;
 mod check;
 mod completions;
+mod diff;
 mod explain;
 mod fix;
 mod rules;
@@ -41,6 +42,8 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Check the KEDA objects in files, folders or standard input
     Check(check::Args),
+    /// Say what the changes since a Git revision break, and how they alter scaling
+    Diff(diff::Args),
     /// Check the KEDA objects in a cluster, read-only
     Audit(audit::Args),
     /// Say what keeps a workload from scaling, read-only
@@ -83,6 +86,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Serve(args) => serve::run(*args),
         Command::Check(args) => check::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Why(args) => why::run(args),
         Command::Simulate(args) => simulate::run(args),

@@ -143,6 +143,27 @@ impl Snapshot {
         Ok(objects)
     }
 
+    /// Those that could be listed.
+    pub fn listed_keda_objects(&self) -> Vec<Arc<Object>> {
+        let mut objects = self.cluster.keda_objects();
+        objects.retain(|object| !object.terminating);
+        objects
+    }
+
+    /// Whether its user may list the ScaledObjects and ScaledJobs of each of its namespaces.
+    pub fn sees_keda_objects(&self) -> bool {
+        let mut collections = [Kind::ScaledObject, Kind::ScaledJob]
+            .into_iter()
+            .flat_map(|kind| self.scope.collections(&kind));
+        collections.all(|own| {
+            self.cluster
+                .cache
+                .read()
+                .state(&own.kind, own.namespace.as_ref())
+                != Some(State::Failed(Doubt::Forbidden))
+        })
+    }
+
     /// Runs `judge` until it has had an answer to each of its lookups.
     pub async fn judge<T>(&self, judge: impl Fn(&dyn World) -> T) -> T {
         let mut view = View::new(&self.cluster, BUDGET);

@@ -87,9 +87,16 @@ impl fmt::Display for Report {
             });
         match counts.collect::<Vec<_>>().join(", ").as_str() {
             "" if saw_nothing => f.write_str(".")?,
-            "" if self.baselined > 0 => f.write_str(": no new findings.")?,
+            "" if self.baselined > 0 || self.changes.is_some() => {
+                f.write_str(": no new findings.")?
+            }
             "" => f.write_str(": no findings.")?,
             counts => write!(f, ": {counts}.")?,
+        }
+        match self.changes.as_ref().map(Vec::len) {
+            Some(0) => f.write_str(" Scaling stays as it is.")?,
+            Some(count) => write!(f, " Scaling changes for {}.", counted(count, "object"))?,
+            None => {}
         }
         if let fixable @ 1.. = self
             .diagnostics
@@ -131,7 +138,7 @@ impl fmt::Display for Report {
             1 => f.write_str(" Skipped 1 file that is not a manifest.")?,
             count => write!(f, " Skipped {count} files that are not manifests.")?,
         }
-        if !self.templates.is_empty() {
+        if !self.templates.is_empty() && self.changes.is_none() {
             let names = listed(self.templates.iter().map(|name| printable(name)), "and");
             write!(
                 f,

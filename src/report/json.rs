@@ -37,6 +37,10 @@ struct Finding<'a> {
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     out.write_all(br#"{"findings":"#)?;
     write_list(out, report.diagnostics.iter().map(finding))?;
+    if let Some(changes) = &report.changes {
+        out.write_all(br#","changes":"#)?;
+        write_list(out, changes)?;
+    }
     out.write_all(br#","installation":"#)?;
     write_list(out, report.installation.iter().map(finding))?;
     out.write_all(br#","units":"#)?;

@@ -1,6 +1,7 @@
 //! Findings for people and for programs.
 
 mod baseline;
+mod changes;
 mod coverage;
 mod gate;
 mod github;
@@ -9,6 +10,7 @@ mod groups;
 mod json;
 mod junit;
 pub mod manual;
+pub mod markdown;
 pub mod policy_report;
 
 mod sarif;
@@ -26,6 +28,7 @@ use std::{
 
 pub use self::{
     baseline::Baseline,
+    changes::{Change, ChangeKind},
     coverage::{UnitState, UnitSummary},
     gate::Gate,
     terminal::{Syntax, counted, printable, to_stderr, to_stdout},
@@ -48,6 +51,8 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// What concerns KEDA's operator and no object. No gate fails on it.
     pub installation: Vec<Diagnostic>,
+    /// `Some` if the findings are only those that a change brings.
+    pub changes: Option<Vec<Change>>,
     /// How many KEDA objects were judged.
     pub objects: usize,
     /// How many files were read; none for a cluster.
@@ -218,6 +223,7 @@ pub enum Format {
     Github,
     Gitlab,
     Junit,
+    Markdown,
 }
 
 impl Options {
@@ -240,11 +246,12 @@ impl Options {
         let syntax = match self.output {
             Format::Json | Format::Sarif | Format::Gitlab => Syntax::Json,
             Format::Junit => Syntax::Xml,
-            Format::Text | Format::Github => Syntax::Text,
+            Format::Text | Format::Github | Format::Markdown => Syntax::Text,
         };
         to_stdout(syntax, |out| match self.output {
             Format::Text => text(out, report),
             Format::Json => json::write(out, report),
+            Format::Markdown => markdown::write(out, report),
             Format::Sarif => sarif::write(out, report),
             Format::Github => github::write(out, report),
             Format::Gitlab => gitlab::write(out, report),

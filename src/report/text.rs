@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstream::{AutoStream, ColorChoice};
 use rayon::prelude::*;
 
-use super::{Diagnostic, Excerpt, Location, Report, printable};
+use super::{Diagnostic, Excerpt, Location, Report, changes, printable};
 use crate::{engine::finding::Severity, yaml::Position};
 
 /// Excerpts are cut to length already.
@@ -28,6 +28,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             writeln!(out, "{text}\n")?;
         }
     }
+    changes::write(out, report.changes.as_deref().unwrap_or_default())?;
     writeln!(out, "{report}")
 }
 

@@ -5,6 +5,7 @@ mod files;
 mod objects;
 mod plan;
 mod render;
+mod revision;
 mod trace;
 mod units;
 
@@ -21,6 +22,7 @@ pub use self::{
         Trial, Unchecked,
     },
     render::{Renderer, Rendering, Unit},
+    revision::Revision,
     trace::Written,
     units::Units,
 };

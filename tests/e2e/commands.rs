@@ -150,6 +150,90 @@ fn check_reads_a_cluster_once_for_all_units_and_takes_its_context_from_the_confi
 }
 
 #[test]
+fn check_judges_the_stored_objects_that_the_files_touch() {
+    let namespace = namespace_with([
+        deployment("worker", json!({})),
+        secret("stored", "url"),
+        authentication("auth", "stored"),
+        worker(),
+    ]);
+    let check = |file: Value| {
+        let check = namespace.scaleguard(&["check", "--cluster", "-n", &namespace.name, "-"]);
+        check.args(AS_THE_WEBHOOK).stdin(&file.to_string()).run()
+    };
+    assert_eq!(rules(&check(secret("stored", "url")).ok()), [""; 0]);
+    let renamed = check(secret("stored", "address"));
+    assert!(
+        renamed.code == Some(1) && rules(&renamed).contains(&"auth-key-missing".into()),
+        "{}",
+        renamed.stdout
+    );
+}
+
+#[test]
+fn diff_takes_what_git_no_longer_has_for_deleted_from_the_cluster() {
+    let (cluster, platform, team) = (
+        &shared().cluster,
+        namespace_with([]),
+        namespace_with([deployment("worker", json!({}))]),
+    );
+    let mut common = json!({
+        "apiVersion": "keda.sh/v1alpha1", "kind": "ClusterTriggerAuthentication", "metadata": {"name": platform.name},
+        "spec": {"secretTargetRef": [{"parameter": "host", "name": "common", "key": "url"}]},
+    });
+    let mut user = worker();
+    user["spec"]["triggers"][0]["authenticationRef"] =
+        json!({"kind": "ClusterTriggerAuthentication", "name": platform.name});
+    cluster.api(
+        &format!("POST /api/v1/namespaces/{}/secrets", platform.name),
+        &secret("common", "url"),
+    );
+    platform
+        .kubectl(&["apply", "-f", "-"])
+        .stdin(&common.to_string())
+        .ok();
+    user["metadata"]["annotations"] = json!({"scaleguard.io/ignore": "auth-source-not-found"});
+    team.kubectl(&["apply", "-f", "-"])
+        .stdin(&user.to_string())
+        .ok();
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("auth.json");
+    fs::write(&file, common.to_string()).unwrap();
+    for command in [
+        "init",
+        "add auth.json",
+        "-c user.name=test -c user.email=test@example.com commit --message=test",
+    ] {
+        Tool::new("git")
+            .args(["-C"])
+            .args([folder.path()])
+            .args(command.split(' '))
+            .ok();
+    }
+    let diff = || {
+        let diff = platform.scaleguard(&[
+            "diff",
+            "HEAD",
+            "--cluster",
+            "--keda-namespace",
+            &platform.name,
+        ]);
+        diff.args(AS_THE_WEBHOOK).args([folder.path()]).run()
+    };
+    assert_eq!(rules(&diff().ok()), [""; 0]);
+    common["spec"]["secretTargetRef"][0]["parameter"] = json!("password");
+    fs::write(&file, common.to_string()).unwrap();
+    assert!(rules(&diff().says(&team.name)).contains(&"missing-parameter".into()));
+    fs::remove_file(&file).unwrap();
+    let deleted = diff();
+    assert_eq!(
+        (deleted.code, rules(&deleted)),
+        (Some(1), vec!["auth-not-found".into()])
+    );
+}
+
+#[test]
 fn audit_reports_what_is_stored_in_the_chosen_namespaces() {
     let cluster = &shared().cluster;
     let sound = namespace_with(dependencies().into_iter().chain([worker()]));

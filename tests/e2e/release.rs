@@ -64,6 +64,33 @@ fn the_action_installs_the_release_and_annotates_findings() {
     let broken = check("examples/worker.yaml\nexamples/broken.yaml", flags);
     assert_eq!(broken.says("::error title=auth-not-found,").code, Some(1));
 
+    let (folder, summary) = (scratch(), scratch().join("summary.md"));
+    for command in [
+        "init",
+        "-c user.name=test -c user.email=test@example.com commit --allow-empty --message=test",
+    ] {
+        Tool::new("git")
+            .args(["-C"])
+            .args([&folder])
+            .args(command.split(' '))
+            .ok();
+    }
+    fs::copy(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/examples/broken.yaml"),
+        folder.join("a.yaml"),
+    )
+    .unwrap();
+    let diff = script("action/check")
+        .env("PATH", path_with(&added))
+        .env("GITHUB_STEP_SUMMARY", &summary);
+    let diff = diff
+        .env("PATHS", &folder)
+        .env("ARGS", "")
+        .env("BASE", "HEAD")
+        .run();
+    assert_eq!(diff.says("::error title=auth-not-found,").code, Some(1));
+    assert!(fs::read_to_string(summary).unwrap().contains("| added |"));
+
     // Inputs arrive as they were written.
     check("a b $HOME", "").says("a b $HOME");
     check("examples", "--keda-version exam*").says("exam*");

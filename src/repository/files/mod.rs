@@ -3,6 +3,7 @@
 mod paths;
 
 use std::{
+    borrow::Cow,
     collections::{BTreeSet, HashMap, HashSet},
     env, fs,
     path::{Path, PathBuf},
@@ -45,6 +46,8 @@ pub struct Repository {
     pub is_for_fix: bool,
     /// How the walk reached the files that are behind links.
     links: HashMap<PathBuf, PathBuf>,
+    /// If it is a copy: its root, and that of the checkout whose names its files go by.
+    copy_of: Option<(PathBuf, PathBuf)>,
     texts: Arc<Mutex<HashMap<PathBuf, Arc<TextFile>>>>,
     /// These stand in for what is on disk.
     pub edited: HashMap<PathBuf, Arc<TextFile>>,
@@ -77,6 +80,7 @@ impl Repository {
             excluded: patterns(exclude)?,
             is_for_fix,
             links: HashMap::new(),
+            copy_of: None,
             texts: Arc::default(),
             edited: HashMap::new(),
         };
@@ -89,6 +93,64 @@ impl Repository {
             }
         }
         Ok(repository)
+    }
+
+    /// A whole Git repository, in which the paths only select. They need not exist.
+    pub fn open_whole(paths: &[PathBuf], exclude: &[String]) -> anyhow::Result<Self> {
+        let mut repository = Self::open(&[], exclude, false)?;
+        for typed in paths {
+            let real = fs::canonicalize(typed)
+                .unwrap_or_else(|_| normalized(&repository.working_folder.join(typed)));
+            repository.roots.insert(
+                git_root(&real)
+                    .with_context(|| format!("{} is not in a Git repository", typed.display()))?,
+            );
+            repository.given.push((typed.clone(), real));
+        }
+        ensure!(
+            repository.roots.len() == 1,
+            "the paths are in different Git repositories"
+        );
+        repository
+            .roots
+            .clone()
+            .iter()
+            .for_each(|root| repository.walk(root, root));
+        Ok(repository)
+    }
+
+    /// The same with the files of another folder.
+    pub fn copied_to(&self, folder: &Path) -> Self {
+        let (walked, files, sorted, unreadable, links, texts) = Default::default();
+        let copy_of = self
+            .roots
+            .first()
+            .map(|root| (folder.to_owned(), root.clone()));
+        let mut copy = Self {
+            roots: [folder.to_owned()].into(),
+            copy_of,
+            walked,
+            files,
+            sorted,
+            unreadable,
+            links,
+            texts,
+            ..self.clone()
+        };
+        copy.walk(folder, folder);
+        copy
+    }
+
+    /// The given paths that lead to no file.
+    pub fn absent(&self) -> impl Iterator<Item = &Path> {
+        let is_there = |real: &Path| match &self.copy_of {
+            Some((copy, root)) => copy.join(relative(real, root)).exists(),
+            None => real.exists(),
+        };
+        self.given
+            .iter()
+            .filter(move |(_, real)| !is_there(real))
+            .map(|(typed, _)| &**typed)
     }
 
     /// Files that are given as text.
@@ -250,7 +312,7 @@ impl Repository {
         }
     }
 
-    fn is_untracked(&self, root: &Path, path: &Path) -> bool {
+    pub fn is_untracked(&self, root: &Path, path: &Path) -> bool {
         let modules = self.read_in(root, ".gitmodules");
         let mut modules = modules
             .iter()
@@ -306,7 +368,7 @@ impl Repository {
 
     /// Relative as the given paths are.
     pub fn name(&self, path: &Path) -> String {
-        let path = self.as_reached(path);
+        let path = &*self.as_reached(path);
         let mut given = self.given.iter();
         let below = given.find_map(|(typed, real)| Some(typed.join(path.strip_prefix(real).ok()?)));
         let name = below.unwrap_or_else(|| {
@@ -327,7 +389,7 @@ impl Repository {
 
     /// From the root of the Git repository that the command runs in, or else of the file's own.
     fn name_from_root(&self, path: &Path) -> Option<Arc<str>> {
-        let path = self.as_reached(path);
+        let path = &*self.as_reached(path);
         let own = self
             .working_root
             .clone()
@@ -376,7 +438,8 @@ impl Repository {
 
     /// Whether `kubectl apply -f` with the given paths would apply it.
     pub fn is_given(&self, path: &Path) -> bool {
-        let folder = self.as_reached(path).parent();
+        let reached = self.as_reached(path);
+        let folder = reached.parent();
         self.is_named(path) || self.given.iter().any(|(_, real)| Some(&**real) == folder)
     }
 
@@ -394,12 +457,20 @@ impl Repository {
 
     /// A pattern may start at the repository's root, a given folder or the working folder.
     pub fn matches(&self, patterns: &Gitignore, path: &Path) -> bool {
+        let (reached, given) = (
+            self.as_reached(path),
+            self.given
+                .iter()
+                .map(|(_, real)| real)
+                .filter(|real| !self.is_named(real)),
+        );
         let starts = self
             .roots
             .iter()
-            .chain(&self.walked)
-            .chain([&self.working_folder]);
-        let mut rests = starts.filter_map(|start| self.as_reached(path).strip_prefix(start).ok());
+            .chain(given)
+            .chain([&self.working_folder])
+            .chain(self.copy_of.iter().map(|(_, root)| root));
+        let mut rests = starts.filter_map(|start| reached.strip_prefix(start).ok());
         !patterns.is_empty()
             && rests.any(|rest| {
                 rest.is_relative()
@@ -423,8 +494,13 @@ impl Repository {
         })
     }
 
-    fn as_reached<'a>(&'a self, path: &'a Path) -> &'a Path {
-        self.links.get(path).map_or(path, PathBuf::as_path)
+    fn as_reached<'a>(&'a self, path: &'a Path) -> Cow<'a, Path> {
+        let path = self.links.get(path).map_or(path, PathBuf::as_path);
+        let original = self
+            .copy_of
+            .as_ref()
+            .and_then(|(copy, root)| Some(root.join(path.strip_prefix(copy).ok()?)));
+        original.map_or(path.into(), Cow::Owned)
     }
 }
 

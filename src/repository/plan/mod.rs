@@ -36,7 +36,10 @@ pub use self::{
 };
 use super::{files::Repository, objects::Applying};
 use crate::{
-    engine::{model::Text, version::FullVersion},
+    engine::{
+        model::{Text, fingerprint},
+        version::FullVersion,
+    },
     yaml::TextFile,
 };
 
@@ -155,6 +158,22 @@ impl Plan {
             .declared_by
             .last()
             .map_or(Path::new(""), PathBuf::as_path)
+    }
+
+    /// The same for two plans that are declared alike and read the same text.
+    pub fn fingerprint(&self) -> u64 {
+        let declaration = match &self.declared_at {
+            Source::Field(object, ..) => object.node.span.of(&object.file.text),
+            Source::File(file) => &file.text,
+        };
+        let reasons = Vec::from_iter(self.unchecked.iter().map(|own| &own.reason));
+        fingerprint((
+            &self.name,
+            &self.destination.cluster,
+            declaration,
+            Vec::from_iter(self.inputs.texts()),
+            reasons,
+        ))
     }
 
     pub fn is_plain_file(&self) -> bool {

@@ -78,7 +78,7 @@ impl Hash for Content {
         match self {
             Self::File(file) => file.text.hash(hasher),
             Self::Text(text) => text.hash(hasher),
-            Self::Copy(path) => path.hash(hasher),
+            Self::Copy(path) => fs::read(path).ok().hash(hasher),
         }
     }
 }

@@ -14,7 +14,7 @@ use std::{
 use parking_lot::Mutex;
 
 pub use self::unit::Unit;
-use self::workspace::Workspace;
+pub(super) use self::workspace::Workspace;
 use super::plan::{Affects, Cause, Plan, Tool};
 use crate::engine::model::Reader;
 
@@ -34,7 +34,7 @@ pub struct Rendering {
 }
 
 /// Why there is no output. A tool that refuses its input gives [`Cause::Fails`], and its own words.
-type Failure = (Cause, String);
+pub(super) type Failure = (Cause, String);
 type Output = Result<Arc<str>, Failure>;
 
 pub struct Renderer {

@@ -19,6 +19,8 @@ pub struct Unit {
     pub is_rendered: bool,
     /// Whether any of the given paths has a part in it.
     pub is_selected: bool,
+    /// Whether it was the same before the change that is being judged.
+    pub is_unchanged: bool,
     /// Values from Secrets, which no message may show.
     pub secrets: Secrets,
 }
@@ -42,6 +44,7 @@ impl Unit {
             contents,
             is_rendered,
             is_selected: false,
+            is_unchanged: false,
             secrets,
         }
     }
@@ -146,6 +149,19 @@ impl Unit {
     /// Why it was not rendered, if it was meant to be.
     pub fn failure(&self) -> Option<&Unchecked> {
         self.plan.unknown(Affects::WholeUnit)
+    }
+
+    /// Whether its objects are known to reach a cluster as they came out.
+    pub fn is_applied_as_it_is(&self) -> bool {
+        let is_sure = self
+            .plan
+            .unchecked
+            .iter()
+            .all(|own| matches!(own.affects, Affects::MoreObjects | Affects::Nothing));
+        self.is_selected
+            && is_sure
+            && self.plan.role != Role::UnlistedFile
+            && self.plan.destination.trial.is_none()
     }
 
     pub fn has_keda(&self) -> bool {

@@ -61,6 +61,14 @@ impl<'a> Workspace<'a> {
             .map_err(unusable)
     }
 
+    pub fn copy(&self, file: &Path, to: &Path) -> Result<(), Failure> {
+        let _making = MAKING.read();
+        fs::create_dir_all(to.parent().unwrap_or(to))
+            .and_then(|()| fs::copy(file, to))
+            .map(drop)
+            .map_err(unusable)
+    }
+
     pub fn write_tree(&self, name: &str, tree: &Tree) -> Result<PathBuf, Failure> {
         let (_making, folder) = (MAKING.read(), self.folder.join(name));
         tree.write_to(&folder).map_err(unusable).map(|()| folder)

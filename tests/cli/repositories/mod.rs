@@ -5,6 +5,7 @@ mod argo;
 mod charts;
 mod clusters;
 mod confinement;
+mod diff;
 mod fix;
 mod flux;
 mod gate;
