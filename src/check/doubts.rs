@@ -2,10 +2,10 @@
 
 use std::ptr;
 
-use super::{doubted, scope::Visibility, world::UnitWorld};
+use super::{doubted, previous::Was, scope::Visibility, world::UnitWorld};
 use crate::{
     engine::{
-        finding::Finding,
+        finding::{Field, Finding, Severity},
         model::{FieldPath, Key, Kind},
         rules::{UNCHECKED, manifest::MISSING_FIELD},
     },
@@ -30,6 +30,20 @@ impl UnitWorld<'_, '_> {
         }
         // Users may read their own files.
         finding.reveal(|_| true);
+        if let (Some(was), Some(holder), Some(Field::Key { key, .. })) = (
+            self.was,
+            &finding.depends_on,
+            finding.site.as_ref().map(|site| &site.field),
+        ) && !finding.doubtful
+            && was.had_key(holder, key)
+            && !Was::new(self.scopes, self.scope).had_key(holder, key)
+        {
+            finding = Finding {
+                severity: Severity::Error,
+                ..finding
+            }
+            .with_lead("this change deletes the key");
+        }
         if let Some(key) = finding.depends_on.clone() {
             finding = match self.definition(&key) {
                 Some((holder, _)) => {

@@ -30,7 +30,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn add_to(self, report: &mut Report) {
-        report.objects += self.objects;
+        report.stored = self.objects;
         report.diagnostics.extend(self.diagnostics);
     }
 }
@@ -256,9 +256,19 @@ impl Check<'_> {
                 is_deleted: &|key| deleted.contains(key),
                 base: live,
             };
-            let mut new = engine
-                .judge(object, &Overlay { top: &after, base })
-                .findings;
+            let world = &Overlay { top: &after, base };
+            let mut new = if world.is_leaving(object) {
+                Vec::new()
+            } else {
+                engine.judge(object, world).findings
+            };
+            // A conflict with a ScaledObject of the files is reported on that one.
+            new.retain(|finding| {
+                finding
+                    .depends_on
+                    .as_ref()
+                    .is_none_or(|key| key.kind != Kind::ScaledObject || after.get(key).is_none())
+            });
             let lost = new.iter_mut().filter(|finding| {
                 !finding.doubtful
                     && finding

@@ -82,4 +82,26 @@ impl<'s, 'a> Was<'s, 'a> {
             .into_iter()
             .any(is_made)
     }
+
+    /// Whether a Secret or a ConfigMap had a key, or was to be made with it.
+    pub fn had_key(self, holder: &Key, key: &str) -> bool {
+        let scopes = self
+            .scopes
+            .holding(self.scope, holder, Visibility::Visible)
+            .chain(
+                self.scopes
+                    .relating(self.scope, &Relation::Promises(holder.clone())),
+            );
+        scopes.chain([self.scope]).any(|Scope { index, .. }| {
+            let makers = index.related(&Relation::Promises(holder.clone()));
+            let promised = makers
+                .iter()
+                .flat_map(|maker| &maker.promises)
+                .filter(|own| own.name == holder.name)
+                .map(|own| &own.contents);
+            promised
+                .chain(index.get(holder).and_then(|own| own.contents()))
+                .any(|contents| contents.entries.get(key).is_some())
+        })
+    }
 }

@@ -193,6 +193,13 @@ fn of_trigger(both: [&Settings; 2], at: [usize; 2], written: [&Scaled; 2]) -> Ve
             [0, 1].map(|side| both[side].replicas_for(&both[side].only(at[side], load))),
         )
     });
+    // What the bounds alone explain is said already.
+    let (least, most) = (
+        both[0].least_awake().max(both[1].least_awake()),
+        both[0].maximum.min(both[1].maximum),
+    );
+    let counts =
+        counts.filter(|(_, [old, new])| least.max(most.min(*old)) != least.max(most.min(*new)));
     let widest = counts
         .rev()
         .max_by_key(|(_, [old, new])| old.abs_diff(*new));

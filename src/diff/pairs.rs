@@ -38,13 +38,14 @@ pub fn of(old: &[Checked], new: &[Checked]) -> Vec<Option<usize>> {
     let is_renamed_cluster = |own: &Checked| {
         !old_names.contains(&cluster(own).name) || !new_names.contains(&cluster(own).name)
     };
-    let ways: [Way; 6] = [
+    let ways: [Way; 7] = [
         &|own| Some(fingerprint((cluster(own), &own.unit.plan.name, key(own)))),
         &|own| Some(fingerprint((cluster(own), key(own)))),
         &|own| Some(fingerprint((cluster(own), purpose(own)))),
         &|own| Some(fingerprint((cluster(own).name, key(own)))),
         &|own| Some(fingerprint((cluster(own).name, purpose(own)))),
         &|own| is_renamed_cluster(own).then(|| fingerprint(key(own))),
+        &|own| is_renamed_cluster(own).then(|| purpose(own)),
     ];
     let (mut pairs, mut taken) = (vec![None; new.len()], HashSet::new());
     for way in ways {

@@ -54,7 +54,7 @@ impl Report {
                 }
                 _ if self.unread > 0 => "a document or a folder could not be read".into(),
                 _ if has_panicked => "scaleguard failed on an object".into(),
-                _ if self.objects == 0 => "no KEDA object was seen".into(),
+                _ if self.objects + self.stored == 0 => "no KEDA object was seen".into(),
                 _ => return None,
             },
         )
@@ -64,7 +64,7 @@ impl Report {
 /// The summary, on one line.
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let saw_nothing = self.is_of_files && self.objects == 0;
+        let saw_nothing = self.is_of_files && self.objects + self.stored == 0;
         match saw_nothing {
             true => f.write_str("Found no KEDA object to check")?,
             false => write!(f, "Checked {}", counted(self.objects, "KEDA object"))?,
@@ -74,6 +74,9 @@ impl fmt::Display for Report {
         }
         if let units @ 1.. = self.count(UnitState::Checked) {
             write!(f, " ({})", counted(units, "unit"))?;
+        }
+        if self.stored > 0 {
+            write!(f, ", and {} in the cluster", self.stored)?;
         }
         let counts = [Severity::Error, Severity::Warning, Severity::Note]
             .into_iter()

@@ -47,6 +47,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     write_list(out, &report.units)?;
     let summary = json!({
         "objects": report.objects,
+        "storedObjects": report.stored,
         "files": report.files,
         "uncheckedUnits": report.count(UnitState::Unchecked),
         "partlyUncheckedUnits": report.partly_unchecked(),

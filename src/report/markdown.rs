@@ -112,7 +112,7 @@ pub fn text(text: &str) -> String {
         } else {
             format!(
                 "<code>{}</code>{}",
-                String::from_iter(code.chars().map(escape)),
+                String::from_iter(code.chars().map(escape)).replace("www.", "www&#46;"),
                 &word[bare.len()..]
             )
         }

@@ -55,6 +55,8 @@ pub struct Report {
     pub changes: Option<Vec<Change>>,
     /// How many KEDA objects were judged.
     pub objects: usize,
+    /// How many more were, in a cluster, since the files touch them.
+    pub stored: usize,
     /// How many files were read; none for a cluster.
     pub files: usize,
     pub is_of_files: bool,

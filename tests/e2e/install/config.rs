@@ -55,7 +55,10 @@ fn pointers(value: &Value, at: &str) -> Vec<String> {
 fn schema_keys(schema: &Value, pointer: &str) -> BTreeSet<String> {
     let mut node = &schema["definitions"]["config"];
     for step in pointer.split('/').skip(1) {
-        node = node.get("items").unwrap_or(&node["properties"][step]);
+        let any = node.get("items").or(node
+            .get("additionalProperties")
+            .filter(|any| any.is_object()));
+        node = any.unwrap_or(&node["properties"][step]);
         if let Some(reference) = node["$ref"].as_str() {
             node = schema.pointer(&reference[1..]).unwrap();
         }
