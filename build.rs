@@ -14,7 +14,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         paths.sort();
         for path in &paths {
             let name = path.file_stem().unwrap_or_default();
-            writeln!(list, "({name:?}, include_str!({path:?})),")?;
+            // No absolute path: the list outlives a move of the checkout with its `target`.
+            let file = format!("/src/engine/catalog/{folder}/{}.yaml", name.display());
+            let file = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), {file:?})"#);
+            writeln!(list, "({name:?}, include_str!({file})),")?;
         }
         list.push(']');
         fs::write(
