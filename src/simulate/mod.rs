@@ -9,8 +9,6 @@ mod schema;
 mod subject;
 mod suite;
 mod svg;
-#[cfg(test)]
-mod tests;
 mod text;
 
 pub use history::read as read_history;

@@ -8,6 +8,7 @@ mod manual;
 mod repositories;
 mod saved;
 mod schema;
+mod simulate;
 
 use std::{
     ffi::OsString,

@@ -28,7 +28,6 @@ pub struct Case {
     identity: Option<String>,
     metric_type: Option<String>,
     formula: Option<bool>,
-    strategy: String,
     pub version: Option<Version>,
     pub expect: Vec<String>,
 }
@@ -57,7 +56,6 @@ impl Suite {
                 .clone()
                 .or_else(|| valid.metric_type.clone()),
             formula: case.formula.or(valid.formula),
-            strategy: case.strategy.clone(),
             version: case.version.or(valid.version),
             expect: case.expect.clone(),
         });
@@ -113,7 +111,6 @@ impl Case {
         let mut trigger = Trigger {
             identity: Some(self.identity.clone().unwrap_or_else(|| "none".into())),
             metric_type: self.metric_type.clone().filter(|given| !given.is_empty()),
-            strategy: self.strategy.clone(),
             formula: self.formula.unwrap_or_default(),
             ..Trigger::default()
         };
@@ -143,7 +140,6 @@ pub struct Trigger {
     pub identity: Option<String>,
     pub metric_type: Option<String>,
     pub formula: bool,
-    pub strategy: String,
 }
 
 impl Trigger {
@@ -193,10 +189,6 @@ impl Inputs for Trigger {
 
     fn metric_type(&self) -> Option<&str> {
         self.metric_type.as_deref()
-    }
-
-    fn strategy(&self) -> &str {
-        &self.strategy
     }
 
     fn feeds_formula(&self) -> bool {

@@ -389,3 +389,282 @@ fn a_query_is_judged_by_its_tokens_and_not_its_text() {
         assert_eq!(found.len(), usize::from(is_invalid), "{query}");
     }
 }
+
+#[test]
+fn what_a_query_measures() {
+    let cases = |rule, rows: &[(&str, &str, bool)]| {
+        check(
+            rule,
+            rows.iter()
+                .map(|(fields, query, found)| (prometheus(fields, SERVER, query, "5"), *found)),
+        );
+    };
+    cases(
+        "ratio-as-average-value",
+        &[
+            ("", "max(orders_oldest_age_seconds)", true),
+            ("", "avg_over_time((sum(a_sum) / sum(a_count))[5m:])", true),
+            ("", "avg(rate(container_cpu_usage_seconds_total[2m]))", true),
+            ("", "avg(sum by (pod) (container_memory_rss))", true),
+            (
+                "",
+                "sum(rate(container_cpu_usage_seconds_total[2m]))",
+                false,
+            ),
+            ("", "sum(rate(request_duration_seconds_count[2m]))", false),
+            ("", r#"avg(message_backlog{kind="latency"})"#, false),
+        ],
+    );
+    cases(
+        "total-as-value",
+        &[
+            (
+                "metricType: Value",
+                "sum(increase(a_total[1m])) / 60 or vector(0)",
+                true,
+            ),
+            (
+                "metricType: Value",
+                "sum(rate(a_total[1m])) / count(up)",
+                false,
+            ),
+            ("metricType: Value", "avg(rate(a_total[1m]))", false),
+            ("", "sum(rate(a_total[1m]))", false),
+        ],
+    );
+    cases(
+        "never-scales-in",
+        &[
+            ("", "sum(a_total) + sum(b_total)", true),
+            ("", "sum(published_total) - sum(acknowledged_total)", false),
+            ("", "sum(jobs_pending_total)", false),
+            ("", r#"sum(a{name="b_total"})"#, false),
+        ],
+    );
+    cases(
+        "never-wakes",
+        &[
+            (
+                "",
+                r#"sum(rate(a_total{pod=~"worker-.*"}[1m])) or vector(0)"#,
+                true,
+            ),
+            ("", r#"sum(a{pod!~"worker-.*"})"#, false),
+            ("", r#"sum(a{pod=~"worker-gateway-.*"})"#, false),
+            ("", r#"sum(a{pod=~"worker-.*"}) or sum(b)"#, false),
+        ],
+    );
+}
+
+#[test]
+fn formulas() {
+    let with = |spec: &str, formula: &str| {
+        let window = "timezone: UTC, start: 0 8 * * *, end: 0 18 * * *, desiredReplicas: '8'";
+        scaled_object(&format!(
+            "advanced: {{scalingModifiers: {{formula: '{formula}', target: '10'}}}}, \
+            triggers: [{{{TRIGGER}, name: a}}, {{type: cron, name: c, metadata: {{{window}}}}}], {spec}"
+        ))
+    };
+    let nil = "fallback: {replicas: 2, behavior: scalingModifiers}";
+    for (rule, spec, formula, found) in [
+        (
+            "never-scales-out",
+            "minReplicaCount: 3",
+            "min(a, 22) + c",
+            true,
+        ),
+        (
+            "never-scales-out",
+            "minReplicaCount: 3",
+            "min(a, 23) + c",
+            false,
+        ),
+        ("never-scales-out", "", "a > c ? 1 : 0", false),
+        ("never-wakes", "", "-a * c", true),
+        ("never-wakes", "minReplicaCount: 1", "-a * c", false),
+        ("never-scales-in", "", "max(a, c, 1)", true),
+        (
+            "never-scales-in",
+            "minReplicaCount: 1",
+            "max(a, c, 1)",
+            false,
+        ),
+        (
+            "never-scales-in",
+            "minReplicaCount: 1",
+            "a + c + 1000",
+            true,
+        ),
+        ("trigger-lost-in-formula", "", "a", true),
+        ("trigger-lost-in-formula", "", "max(a, c)", true),
+        ("trigger-lost-in-formula", "", "max(a, c * 10)", false),
+        ("trigger-lost-in-formula", "", "c > 0 ? a : 0", false),
+        ("formula-without-value", "", "a / c", true),
+        ("formula-without-value", "", "c > 0 ? a / c : 0", false),
+        ("formula-without-value", "", "a ?? c", true),
+        ("formula-without-value", nil, "a + c", true),
+        ("formula-without-value", nil, "(a ?? 5) + c", false),
+    ] {
+        check(rule, [(with(spec, formula), found)]);
+    }
+}
+
+#[test]
+fn what_a_scaler_counts() {
+    let sqs =
+        |metadata: &str| format!("triggers: [{{type: aws-sqs-queue, metadata: {{{metadata}}}}}]");
+    let job = |strategy: &str, metadata| {
+        scaled_job(
+            "name: a",
+            &format!("scalingStrategy: {{{strategy}}}, {}", sqs(metadata)),
+        )
+    };
+    let ready_only = "scaleOnInFlight: 'false'";
+    check(
+        "job-strategy-miscounts",
+        [
+            (job("strategy: accurate", ""), true),
+            (job("strategy: eager", ""), true),
+            (job("", ready_only), true),
+            (job("", ""), false),
+            (job("strategy: accurate", ready_only), false),
+            (
+                job(
+                    "strategy: custom, customScalingRunningJobPercentage: '0.5'",
+                    "",
+                ),
+                false,
+            ),
+            (job("strategy: accurate", "scaleOnInFlight: '${A}'"), false),
+        ],
+    );
+    check(
+        "activation-strands-work",
+        [
+            ("", '1', true),
+            ("", '5', false),
+            ("minReplicaCount: 1", '1', false),
+        ]
+        .map(|(spec, value, found)| {
+            (
+                scaled_object(&format!(
+                    "{}, {spec}",
+                    sqs(&format!("activationQueueLength: '{value}'"))
+                )),
+                found,
+            )
+        }),
+    );
+    check(
+        "total-as-value",
+        [("metricType: Value", true), ("", false)].map(|(fields, found)| {
+            (
+                scaled_object(&format!("triggers: [{{{TRIGGER}, {fields}}}]")),
+                found,
+            )
+        }),
+    );
+}
+
+#[test]
+fn limits_below_a_resource_target() {
+    check("never-scales-out", [
+        ("limits: {cpu: 500m}", "AverageValue", "600m", true),
+        ("limits: {cpu: 500m}", "AverageValue", "400m", false),
+        ("limits: {cpu: 1}", "Utilization", "95", true),
+        ("limits: {cpu: 2}, requests: {cpu: 1}", "Utilization", "150", false),
+        ("requests: {cpu: 1}", "Utilization", "150", false),
+    ].map(|(resources, metric_type, value, found)| {
+        let trigger = format!("minReplicaCount: 1, triggers: [{{type: cpu, metricType: {metric_type}, metadata: {{value: '{value}'}}}}]");
+        (deployment(&format!("containers: [{{name: a, resources: {{{resources}}}}}]")) + &scaled_object(&trigger), found)
+    }));
+}
+
+#[test]
+fn other_objects_around_the_pods() {
+    let workload = |metadata: &str, selector: &str, labels: &str| {
+        let template =
+            format!("metadata: {{labels: {{{labels}}}}}, spec: {{containers: [{{name: a}}]}}");
+        document(
+            "apps/v1",
+            "Deployment",
+            metadata,
+            &format!(
+                "spec: {{selector: {{matchLabels: {{{selector}}}}}, template: {{{template}}}}}"
+            ),
+        )
+    };
+    let worker = workload("name: worker", "app: shop", "app: shop, tier: back");
+    let on = |trigger: &str| scaled_object(&format!("triggers: [{{{trigger}}}]"));
+    let (web, far) = (
+        workload("name: web", "", "app: web"),
+        workload("name: web, namespace: far", "", "app: web"),
+    );
+    check(
+        "pod-selector-miscounts",
+        [
+            (
+                worker.clone() + &on(&TRIGGER.replace("app=web", "tier=back")),
+                true,
+            ),
+            (
+                worker.clone() + &on(&TRIGGER.replace("app=web", "'app=shop,tier!=back'")),
+                false,
+            ),
+            (far.clone() + &on(TRIGGER), true),
+            (far + &web + &on(TRIGGER), false),
+        ],
+    );
+    let mailer = worker.clone() + &workload("name: mailer", "role: mail", "app: shop, role: mail");
+    check(
+        "overlapping-selectors",
+        [
+            (mailer.clone() + &on("type: cpu"), true),
+            (mailer + &on(TRIGGER), false),
+        ],
+    );
+    check(
+        "never-wakes",
+        [("stats", "shop", true), ("worker", "proxy", false)].map(|(name, app, found)| {
+            let service = document(
+                "v1",
+                "Service",
+                &format!("name: {name}"),
+                &format!("spec: {{selector: {{app: {app}}}}}"),
+            );
+            (
+                service
+                    + &worker
+                    + &on(&format!(
+                        "type: metrics-api, metadata: {{url: 'http://{name}.default:80/a'}}"
+                    )),
+                found,
+            )
+        }),
+    );
+    check(
+        "replicas-set-elsewhere",
+        [("", true), ("downscaler/exclude: 'true'", false)].map(|(more, found)| {
+            (
+                workload(
+                    &format!("name: worker, annotations: {{downscaler/uptime: Mon-Fri, {more}}}"),
+                    "",
+                    "",
+                ) + &on(TRIGGER),
+                found,
+            )
+        }),
+    );
+    check(
+        "ignored-identity",
+        [("aws", true), ("azure-workload", false), ("none", false)].map(|(provider, found)| {
+            let authentication = crate::engine::testing::authentication(&format!(
+                "podIdentity: {{provider: {provider}}}"
+            ));
+            (
+                authentication + &on("type: rabbitmq, authenticationRef: {name: auth}"),
+                found,
+            )
+        }),
+    );
+}
