@@ -41,7 +41,24 @@ pub fn place(world: &UnitWorld, manifest: &Manifest, mut finding: Finding) -> (F
                 .is_excluded(Repository::path_of(&place.file))
         })
     };
-    let place = at_site().unwrap_or_else(|| place_in(world.unit, &manifest.origin, &finding));
+    // It was rendered as a part of the object that holds it.
+    let in_outer = || {
+        let Origin {
+            file,
+            document,
+            path,
+            ..
+        } = Some(&manifest.origin).filter(|_| manifest.is_embedded && world.unit.is_rendered)?;
+        let there = Finding {
+            path: path.clone().join(finding.path.segments()),
+            related: Vec::new(),
+            ..finding.clone()
+        };
+        Some(place_in(world.unit, &Origin::of(file, *document)?, &there))
+    };
+    let place = in_outer()
+        .or_else(at_site)
+        .unwrap_or_else(|| place_in(world.unit, &manifest.origin, &finding));
     if world.unit.is_rendered && finding.rule.id == WRONG_TYPE.id && !finding.edits.is_empty() {
         let written = place.value.as_ref().and_then(|value| value.node.as_str());
         if written.is_some_and(|text| text.contains("${")) {

@@ -66,7 +66,7 @@ impl Origin {
         documents.filter(|origin| !origin.node.is_null()).collect()
     }
 
-    pub(super) fn of(file: &Arc<TextFile>, document: Span) -> Option<Self> {
+    pub fn of(file: &Arc<TextFile>, document: Span) -> Option<Self> {
         let node = yaml::parse(&file.text, document).ok()?;
         Some(Self {
             file: file.clone(),

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     engine::{
         finding::{Finding, Severity},
-        model::{Body, FieldPath, Key, Object, Reader, Segment},
+        model::{Body, FieldPath, Key, Object, Reader},
         rules::manifest::SYNTAX,
     },
     report::printable,
@@ -233,8 +233,8 @@ impl Parser<'_> {
                 continue;
             };
             let (object, manifest) = self.object(&origin, &identity);
-            // A ResourceSet is rendered as a unit of its own.
-            if matches!(&identity, Identity::Other(kind) if kind.name() != "ResourceSet")
+            // A ResourceSet is rendered as a unit of its own, and nothing of a Secret is shown.
+            if matches!(&identity, Identity::Other(kind) if !["ResourceSet", "Secret"].contains(&kind.name()))
                 && origin.node.span.of(&file.text).contains("keda.sh/v1")
             {
                 self.find_embedded(&origin, &mut manifests);
@@ -252,12 +252,16 @@ impl Parser<'_> {
     }
 
     fn find_embedded(self, outer: &Origin, found: &mut Vec<Manifest>) {
-        let keys = outer
+        let entries = outer
             .node
             .entries()
             .iter()
-            .filter(|entry| !entry.value.is_scalar() && entry.key != "status");
-        let children = keys.filter_map(|entry| outer.child(&Segment::Key(entry.key.clone())));
+            .filter(|entry| entry.key != "status");
+        let children = entries.filter_map(|entry| match entry.value.as_str() {
+            Some(text) if text.contains("keda.sh/v1") => outer.get(&entry.key)?.embedded(),
+            _ if entry.value.is_scalar() => None,
+            _ => outer.get(&entry.key),
+        });
         for inner in children.chain(outer.items()) {
             let is_whole = ["apiVersion", "metadata", "spec"]
                 .iter()

@@ -107,14 +107,19 @@ impl<'a> Planner<'a> {
             self.fragments
                 .extend(fragments.map(|input| input.path().to_owned()));
         }
-        // Kustomizations that include each other stay, so that kustomize can say so. A subchart may have objects that its parent leaves off.
+        // Kustomizations that include each other stay, so that kustomize can say so.
+        // A chart that another depends on may have objects which that leaves off. A vendored one is not ours to try.
         let is_root = |plan: &Plan, is_circular| {
             is_circular
                 || !included.contains(plan.entry())
-                || plan
+                || (plan
                     .destination
                     .trial
                     .is_some_and(|trial| trial != Trial::Defaults)
+                    && !plan
+                        .entry()
+                        .parent()
+                        .is_some_and(|folder| self.sources.is_in_chart(folder)))
         };
         let roots = all.into_iter().filter(|own| own.is_root);
         self.roots = roots
@@ -125,6 +130,14 @@ impl<'a> Planner<'a> {
             })
             .collect();
         self.survey_deployers(reader, &included);
+        // Values that something deploys are for that chart.
+        let is_taken = |plan: &Plan| {
+            plan.role == Role::Chart
+                && plan.inputs.with(Purpose::Values).any(|input| {
+                    self.claimed.contains(input.path()) && !self.sources.is_in_chart(input.path())
+                })
+        };
+        self.roots.retain(|plan| !is_taken(plan));
     }
 
     fn survey_deployers(&mut self, reader: &Reader, included: &HashSet<PathBuf>) {

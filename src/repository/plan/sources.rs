@@ -25,7 +25,7 @@ pub struct Sources<'a> {
     /// Those of them that are known to be this one.
     own: BTreeSet<String>,
     lifts_load_restrictions: OnceLock<bool>,
-    keda_examples: OnceLock<Vec<PathBuf>>,
+    loose_values: OnceLock<(Vec<PathBuf>, bool)>,
 }
 
 /// A path in a source that is this repository.
@@ -71,7 +71,7 @@ impl<'a> Sources<'a> {
             names,
             own,
             lifts_load_restrictions: OnceLock::new(),
-            keda_examples: OnceLock::new(),
+            loose_values: OnceLock::new(),
         }
     }
 
@@ -99,26 +99,38 @@ impl<'a> Sources<'a> {
             .get_or_init(|| files.any(|file| file.text.contains("LoadRestrictionsNone")))
     }
 
-    /// The files that speak of KEDA, are no manifests, and are in no chart.
-    pub fn keda_examples(&self) -> &[PathBuf] {
+    /// The files in no chart that may be values, and whether the repository has just one chart for them.
+    /// If it has more, they are only those that speak of KEDA.
+    pub fn loose_values(&self) -> &(Vec<PathBuf>, bool) {
         let repository = self.repository;
-        let is_example = |path: &&PathBuf| {
-            let text = repository.read(path).is_ok_and(|file| {
-                !file.text.contains("\nkind:")
-                    && (file.text.contains("keda") || file.text.contains("KEDA"))
-            });
-            text && !path
-                .ancestors()
-                .any(|folder| repository.has(&folder.join("Chart.yaml")))
-        };
-        self.keda_examples.get_or_init(|| {
-            repository
+        self.loose_values.get_or_init(|| {
+            let is_only = repository
                 .files
                 .iter()
-                .filter(is_example)
-                .cloned()
-                .collect()
+                .filter(|path| {
+                    path.ends_with("Chart.yaml")
+                        && !path.parent().is_some_and(|folder| self.is_in_chart(folder))
+                })
+                .count()
+                == 1;
+            let is_values = |text: &str| {
+                !text.contains("\nkind:")
+                    && (is_only || text.contains("keda") || text.contains("KEDA"))
+            };
+            let files = repository.files.iter().filter(|path| {
+                !self.is_in_chart(path)
+                    && repository
+                        .read(path)
+                        .is_ok_and(|file| is_values(&file.text))
+            });
+            (files.cloned().collect(), is_only)
         })
+    }
+
+    pub fn is_in_chart(&self, path: &Path) -> bool {
+        path.ancestors()
+            .skip(1)
+            .any(|folder| self.repository.has(&folder.join("Chart.yaml")))
     }
 
     /// What is at `path` in the source at `url`, if that is this repository and has it.

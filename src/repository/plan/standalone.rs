@@ -182,16 +182,19 @@ pub fn plan(context: Context, path: &Path, namespace: &str) -> Option<Standalone
         ));
     }
     // Examples and tests are often kept beside the chart.
-    let nearby = context
-        .sources
-        .keda_examples()
-        .iter()
-        .filter(|path| has_keda && !path.starts_with(folder));
-    for (file, _) in values_files(context, nearby, &plan, &defaults)
-        .filter(|(_, known)| *known >= 1.0)
-        .take(MOST_EXAMPLES)
-    {
-        plans.push(trial(Trial::Guess, &file.name.clone(), &[file], None));
+    if has_keda {
+        let (nearby, is_only_chart) = context.sources.loose_values();
+        let (kind, most) = if *is_only_chart {
+            (Trial::ValuesFile, MOST_TRIALS)
+        } else {
+            (Trial::Guess, MOST_EXAMPLES)
+        };
+        for (file, _) in values_files(context, nearby.iter(), &plan, &defaults)
+            .filter(|(_, known)| *known >= 1.0)
+            .take(most)
+        {
+            plans.push(trial(kind, &file.name.clone(), &[file], None));
+        }
     }
     Some(Standalone {
         plans,

@@ -118,3 +118,21 @@ fn a_kustomization_inflates_a_chart_of_the_repository() {
         ["error invalid-parameter one/kustomization.yaml:5"]
     );
 }
+
+#[test]
+fn values_beside_the_only_chart_are_tried_unless_another_release_has_them() {
+    let project = repository()
+        .with_chart()
+        .with("examples/large.yaml", "scaling: {limit: many}\n")
+        .with("lint.yaml", "most: 0\nrules: {}\n");
+    assert_eq!(
+        project.faults("."),
+        ["error invalid-parameter examples/large.yaml:1"]
+    );
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  sources:\n    \
+        - {repoURL: 'https://example.com/a.git', ref: own}\n    - {repoURL: 'https://example.com', chart: other, helm: {valueFiles: [$own/examples/large.yaml]}}\n";
+    assert_eq!(
+        faults(&project.with("app.yaml", application).report(".")),
+        NONE
+    );
+}

@@ -140,10 +140,6 @@ fn a_change_that_breaks_an_object_is_an_error_wherever_it_is_made() {
             "env-variable-missing",
         ),
         (
-            deployment("cpu: 100m", "memory: 1Gi"),
-            "resource-requests-missing",
-        ),
-        (
             named.edited("app/deployment.yaml", "name: main", "name: app"),
             "container-not-found",
         ),
@@ -155,6 +151,11 @@ fn a_change_that_breaks_an_object_is_an_error_wherever_it_is_made() {
             "{rule}: {faults:?} {effects:?}"
         );
     }
+    // A LimitRange that is not in the files may give the request.
+    assert_eq!(
+        deployment("cpu: 100m", "memory: 1Gi").diff().0,
+        ["warning resource-requests-missing"]
+    );
 }
 
 #[test]

@@ -157,8 +157,14 @@ fn an_object_inside_another_is_judged_by_what_is_spelt_out() {
         "apiVersion: example.com/v1\nkind: Wrapper\nmetadata: {{name: a}}\nspec:\n  manifest:\n    {}",
         inner.replace('\n', "\n    ")
     );
+    for text in [outer.clone(), outer.replace("manifest:", "manifest: |")] {
+        assert_eq!(
+            repository().with("a.yaml", text).faults("."),
+            ["error deprecated-metric-name a.yaml:20"]
+        );
+    }
     assert_eq!(
-        repository().with("a.yaml", outer).faults("."),
-        ["error deprecated-metric-name a.yaml:20"]
+        repository().with_base(&outer).faults("."),
+        ["error deprecated-metric-name base/worker.yaml:20"]
     );
 }
