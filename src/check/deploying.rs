@@ -113,9 +113,16 @@ impl UnitWorld<'_, '_> {
             && !plan.destination.has_variables
             && plan.destination.trial.is_none();
         let deployer = plan.applying.deployer.filter(|_| is_known);
-        // A Job's script has variables of its own.
-        let is_read_by_keda = |path: &&FieldPath| {
+        // A Job's script has variables of its own, and so may an external scaler.
+        let is_external = |path: &FieldPath| {
+            let trigger = path
+                .trigger()
+                .and_then(|index| manifest.object.scaled()?.triggers.get(index));
+            path.is_parameter() && trigger.is_some_and(|own| own.scaler.starts_with("external"))
+        };
+        let is_read_by_keda = move |path: &&FieldPath| {
             path.starts_with("spec")
+                && !is_external(path)
                 && !path
                     .segments()
                     .contains(&Segment::Key("jobTargetRef".into()))

@@ -91,12 +91,17 @@ fn failure(group: &[(&Unit, &Unchecked)]) -> Option<Finding> {
         ),
     };
     let message = format!("{} {verb}: {}", unit.plan.name, gap.reason);
-    let is_trial = unit.plan.role == Role::Deployed && unit.plan.destination.trial.is_some();
+    let plan = &unit.plan;
+    // Whoever applies a kustomization by hand may write its env files first.
+    let may_build = gap.cause == Cause::MayFail
+        || plan.may_have_other_files
+        || (plan.role == Role::Deployed && plan.destination.trial.is_some())
+        || (plan.role == Role::Kustomization && gap.affects == Affects::Data);
     Some(
         RENDER_FAILED
             .finding(FieldPath::default(), printable(&message), help)
             .about(&gap.reason)
-            .doubtful_if(gap.cause == Cause::MayFail || is_trial),
+            .doubtful_if(may_build),
     )
 }
 

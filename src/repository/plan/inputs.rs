@@ -28,6 +28,8 @@ pub struct Inputs {
     pub has_replacements: bool,
     /// The names that kustomize's generators are given.
     pub generated: Vec<Text>,
+    /// A kustomization is broken, and would otherwise lead to a KEDA object.
+    pub(super) is_meant_for_keda: bool,
     /// The folder that kustomize builds, in its copy.
     pub(super) folder: PathBuf,
     /// The position of each resource and template, by the path that the tool has for it.
@@ -170,7 +172,7 @@ impl Inputs {
             .list
             .iter()
             .filter(|input| !matches!(input.purpose, Purpose::Patch(_) | Purpose::Settings));
-        written.any(|input| has_keda_kind(input.source.text()))
+        self.is_meant_for_keda || written.any(|input| has_keda_kind(input.source.text()))
     }
 
     /// Whether an object of Flux or Argo CD is, which may deploy one.

@@ -62,6 +62,8 @@ pub struct Plan {
     pub keda: Option<(Text, Option<FullVersion>)>,
     /// The name and the namespace of each Helm release in it.
     pub releases: Vec<(Text, Text)>,
+    /// The deployer gets its files from another branch or an artifact, which may have more.
+    pub may_have_other_files: bool,
     /// It needs a ConfigMap or a Secret that no unit has brought so far.
     pub is_waiting: bool,
     /// The next plan is of the same Application, and its objects replace those of this one.
@@ -147,6 +149,7 @@ impl Plan {
             secrets: Vec::new(),
             keda: None,
             releases: Vec::new(),
+            may_have_other_files: false,
             is_waiting: false,
             has_later_source: false,
         }

@@ -10,9 +10,16 @@ use std::{
 
 use serde_json::Value;
 
-use super::gitops::{FLUX_SOURCES, GitOpsObject};
+use super::{
+    Plan,
+    gitops::{FLUX_SOURCES, GitOpsObject},
+    unchecked::{Affects, Cause},
+};
 use crate::{
-    engine::model::{Key, Kind, Text},
+    engine::{
+        model::{Key, Kind, Text},
+        wording::quoted,
+    },
     repository::files::{Repository, git_root},
 };
 
@@ -190,4 +197,24 @@ fn name_of(url: &str) -> String {
         .next()
         .unwrap_or(url);
     name.trim_end_matches(".git").to_ascii_lowercase()
+}
+
+impl Plan {
+    /// `pinned` is a tag or a commit, or empty.
+    pub(super) fn note_revision(&mut self, branch: &str, pinned: &str) {
+        self.may_have_other_files |=
+            !pinned.is_empty() || !["", "HEAD", "main", "master"].contains(&branch);
+        if !pinned.is_empty() {
+            let reason = format!(
+                "its source is pinned to {}, and the files on disk may differ from that",
+                quoted(pinned)
+            );
+            self.note(
+                &self.declared_at.clone(),
+                Cause::Unknown,
+                Affects::AnyField,
+                reason,
+            );
+        }
+    }
 }

@@ -116,10 +116,11 @@ impl Unit {
             }
             Tool::Helm(release) => {
                 plan.name.contains("${")
-                    || release
-                        .values
-                        .iter()
-                        .any(|(Values::Text(text) | Values::Set(_, _, text))| text.contains("${"))
+                    || release.values.iter().any(
+                        |(Values::Text(text) | Values::Set(_, _, text))| {
+                            text.contains("${") || text.contains("<path:")
+                        },
+                    )
             }
             // A pipeline may fill in the files first.
             _ => {

@@ -142,8 +142,10 @@ impl Inputs {
         let segments = path.segments();
         let latest = || writers.iter().rev();
         let copied = || {
-            let value = scalar_text(object.node.at(segments)?)
-                .filter(|_| self.has_replacements && is_about_value)?;
+            let value = scalar_text(object.node.at(segments)?).filter(|_| {
+                (self.has_replacements || *path == FieldPath::of("metadata.namespace"))
+                    && is_about_value
+            })?;
             Some((usize::MAX, self.setting(|line| sets(line, &value))?))
         };
         latest()

@@ -141,7 +141,7 @@ fn a_change_that_breaks_an_object_is_an_error_wherever_it_is_made() {
         ),
         (
             named.edited("app/deployment.yaml", "name: main", "name: app"),
-            "container-not-found",
+            "env-container-not-found",
         ),
         (shop().with("app/hpa.yaml", HPA), "target-already-scaled"),
     ] {

@@ -216,3 +216,53 @@ fn a_variable_that_nothing_fills_in_is_reported() {
         NONE
     );
 }
+
+#[test]
+fn a_kustomization_that_cannot_reach_its_keda_objects_is_an_error() {
+    let project = || repository().with_base(&valid()).with_overlay("sound", "");
+    let unreadable = project().with("one/kustomization.yaml", "resources:\n\t- ../base\n");
+    assert_eq!(
+        unreadable.faults("one sound"),
+        ["error render-failed one/kustomization.yaml:1"]
+    );
+    let found = project()
+        .with("base/kustomization.yaml", "resources: [wroker.yaml]\n")
+        .faults(".");
+    assert_eq!(
+        found,
+        [
+            "error render-failed base/kustomization.yaml:1",
+            "warning not-deployed base/worker.yaml:2"
+        ]
+    );
+    assert_eq!(
+        project()
+            .with_overlay("one", "namespace: Shop\n")
+            .faults("."),
+        ["error invalid-value one/kustomization.yaml:2"]
+    );
+}
+
+#[test]
+fn a_file_that_the_deployer_may_get_from_elsewhere_only_warns() {
+    let source = |spec: &str| {
+        format!(
+            "---\napiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {{name: flux-system}}\nspec: {{{spec}}}\n"
+        )
+    };
+    for (spec, severity) in [
+        ("ref: {branch: main}", "error"),
+        ("ref: {branch: live}", "warning"),
+        ("include: [{toPath: app/more}]", "warning"),
+    ] {
+        let project = repository()
+            .with_base(&valid())
+            .with_overlay("app", "bases: [more]\n")
+            .with("flux.yaml", flux("app", "./app", &source(spec)));
+        assert_eq!(
+            project.faults("."),
+            [format!("{severity} render-failed app/kustomization.yaml:2")],
+            "{spec}"
+        );
+    }
+}

@@ -150,11 +150,9 @@ impl Application<'_> {
                 format!("{} is not in this repository", quoted(path)),
             ))?
             .path;
-        plan.note_pinned(if is_pinned(&source.target_revision) {
-            &source.target_revision
-        } else {
-            ""
-        });
+        let revision = &*source.target_revision;
+        plan.note_revision(revision, if is_pinned(revision) { revision } else { "" });
+        plan.may_have_other_files |= source.plugin.is_some();
 
         let names = [
             ".argocd-source.yaml".to_owned(),

@@ -35,6 +35,12 @@ impl Application<'_> {
         );
         let namespace = options.namespace.or(&plan.destination.namespace).to_owned();
         let mut values = Vec::new();
+        let with_values = self
+            .spec
+            .sources
+            .iter()
+            .filter(|source| !source["ref"].is_null());
+        with_values.for_each(|source| plan.note_revision(&plain(&source["targetRevision"]), ""));
         for (index, written) in options.value_files.iter().enumerate() {
             let (written, at) = (
                 self.with_environment(written, &namespace),

@@ -1,6 +1,9 @@
 //! Flux's Kustomization.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use serde::Deserialize;
 
@@ -8,7 +11,9 @@ use super::{Changes, CommonMetadata, KubeConfig, Reference, variables::Variables
 use crate::{
     engine::model::Kind,
     repository::{
-        files::{Repository, has_extension, is_kustomization, patterns, relative},
+        files::{
+            Repository, has_extension, is_kustomization, kustomization_in, patterns, relative,
+        },
         objects::Deployer,
         plan::{
             Context, Plan,
@@ -115,7 +120,7 @@ pub fn kustomization(context: Context, object: &GitOpsObject) -> Plan {
         plan.note_unread(&at.fields("postBuild"), &post_build.rest, &[]);
         add_variables(context, object, post_build, &mut plan);
     }
-    let has_kustomization = crate::repository::files::kustomization_in(&checkout.path).is_some();
+    let has_kustomization = kustomization_in(&checkout.path).is_some();
     if !has_kustomization {
         edits.resources = resources(
             context.repository,
@@ -146,6 +151,11 @@ fn resources(
     Checkout { path: folder, root }: &Checkout,
     ignore: &str,
 ) -> Vec<PathBuf> {
+    let ignore = if ignore.is_empty() {
+        ".github/\n.circleci/\n.gitlab-ci.yml"
+    } else {
+        ignore
+    };
     let ignored = patterns(&Vec::from_iter(ignore.lines().map(String::from))).ok();
     let is_in_artifact = |file: &&PathBuf| match ignored
         .as_ref()
@@ -160,7 +170,7 @@ fn resources(
             .filter(|file| has_extension(file, &["yaml", "yml"]) || is_kustomization(file))
             .filter(is_in_artifact),
     );
-    let folders = std::collections::HashSet::<&Path>::from_iter(
+    let folders = HashSet::<&Path>::from_iter(
         files
             .iter()
             .filter(|file| is_kustomization(file))

@@ -20,7 +20,6 @@ use super::{
     kustomize::Edits,
     sources::Checkout,
     spec::{Labels, Scalar},
-    unchecked::{Affects, Cause},
 };
 use crate::engine::{
     model::{Key, Kind},
@@ -43,11 +42,13 @@ struct SourceSpec {
     #[serde(rename = "ref")]
     revision: Revision,
     ignore: Scalar,
+    include: Vec<Value>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Revision {
+    branch: Scalar,
     tag: Scalar,
     semver: Scalar,
     commit: Scalar,
@@ -157,7 +158,12 @@ impl Reference {
         path: &str,
     ) -> Option<Checkout> {
         let is_git = &*self.kind == "GitRepository";
-        let SourceSpec { url, revision, .. } = if is_git {
+        let SourceSpec {
+            url,
+            revision,
+            include,
+            ..
+        } = if is_git {
             self.spec(context, user)
         } else {
             SourceSpec::default()
@@ -167,7 +173,11 @@ impl Reference {
             .sources
             .find(user, &url, path)
             .filter(|found| found.path.is_dir() && (is_git || found.path != found.root))?;
-        plan.note_pinned(revision.commit.or(revision.tag.or(&revision.semver)));
+        plan.may_have_other_files |= !is_git || !include.is_empty();
+        plan.note_revision(
+            &revision.branch,
+            revision.commit.or(revision.tag.or(&revision.semver)),
+        );
         Some(found)
     }
 
@@ -196,21 +206,5 @@ impl Plan {
             )));
         }
         self.applying.common_metadata = metadata.as_ref().map(|metadata| json!(metadata));
-    }
-
-    /// Unless `revision` is empty.
-    pub(super) fn note_pinned(&mut self, revision: &str) {
-        if !revision.is_empty() {
-            let reason = format!(
-                "its source is pinned to {}, and the files on disk may differ from that",
-                quoted(revision)
-            );
-            self.note(
-                &self.declared_at.clone(),
-                Cause::Unknown,
-                Affects::AnyField,
-                reason,
-            );
-        }
     }
 }

@@ -196,6 +196,18 @@ impl Chart {
                 ),
             );
         }
+        if install
+            .values
+            .iter()
+            .any(|values| matches!(values, Values::Text(text) if text.contains("ENC[AES")))
+        {
+            plan.note(
+                at,
+                Cause::Unknown,
+                Affects::Values,
+                "some of its values are encrypted",
+            );
+        }
         self.tree
             .0
             .retain(|path, _| install.checks_schema || !path.ends_with("values.schema.json"));

@@ -23,8 +23,8 @@ use super::{
 use crate::{
     engine::wording::quoted,
     repository::{
-        files::{Miss, kustomization_in, relative, with_slashes},
-        objects::Origin,
+        files::{Miss, kustomization_in, may_be_manifest, relative, with_slashes},
+        objects::{Origin, has_keda_kind},
     },
 };
 
@@ -251,6 +251,15 @@ impl Copier<'_> {
         kustomization.fields.extend(
             (self.depth == 0).then(|| ("buildMetadata".into(), json!(["originAnnotations"]))),
         );
+        if self
+            .plan
+            .unchecked
+            .iter()
+            .any(|own| own.cause == Cause::Fails)
+        {
+            self.plan.inputs_mut().is_meant_for_keda |=
+                self.is_near_keda(folder, file.as_ref().map_or("", |file| &file.text));
+        }
         file.iter()
             .for_each(|file| self.plan.add_file(Purpose::Settings, file));
         let name = path
@@ -261,6 +270,28 @@ impl Copier<'_> {
             place.join(name),
             Content::Text(format!("{:#}", Value::from(kustomization.fields))),
         );
+    }
+
+    /// Whether a KEDA object is beside a kustomization, or at a path in its text, which may not parse.
+    fn is_near_keda(&self, folder: &Path, text: &str) -> bool {
+        let repository = self.context.repository;
+        let words = text
+            .lines()
+            .filter_map(|line| line.split('#').next())
+            .flat_map(|line| line.split([' ', '\t', ',', '[', ']', '"', '\'']));
+        let named = HashSet::<_>::from_iter(
+            words
+                .filter(|word| word.contains(char::is_alphanumeric))
+                .filter_map(|word| repository.resolve(folder, word).ok()),
+        );
+        let files = repository
+            .below(folder)
+            .filter(|file| file.parent() == Some(folder))
+            .chain(named.iter().flat_map(|path| repository.below(path)));
+        files
+            .filter(|file| may_be_manifest(file))
+            .flat_map(|file| repository.read(file))
+            .any(|file| has_keda_kind(&file.text))
     }
 
     fn rewrite(&mut self, own: &mut Kustomization, purpose: &Purpose) {
