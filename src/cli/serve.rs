@@ -28,6 +28,10 @@ pub struct Args {
     #[arg(long, env = "SCALEGUARD_NAMESPACE", value_name = "NAMESPACE")]
     namespace: Option<String>,
 
+    /// Check the flags and the configuration file, and exit. It needs no cluster
+    #[arg(long)]
+    dry_run: bool,
+
     /// How to write log lines, which go to standard error
     #[arg(long, env = "SCALEGUARD_LOG_FORMAT", value_name = "FORMAT")]
     #[arg(default_value = "text")]
@@ -78,6 +82,13 @@ enum LogFormat {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.dry_run {
+        args.config.load()?;
+        if args.cert_dir.is_none() {
+            args.rotator.validate()?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
     start_logging(args.log_format, args.log_level);
     panics::report_with(|place| tracing::error!(place, "panicked"));
     // A thread for each core of a large node would only cost memory. Two keep probes answered

@@ -50,7 +50,7 @@ pub struct Options {
 
 impl Options {
     /// Refuses settings under which a certificate would expire before its successor is in use.
-    fn validate(&self) -> anyhow::Result<()> {
+    pub fn validate(&self) -> anyhow::Result<()> {
         ensure!(
             self.cert_lifetime.as_secs() >= 3,
             "--cert-lifetime must be at least 3s"

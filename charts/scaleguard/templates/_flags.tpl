@@ -64,8 +64,8 @@ webhook: {{ (.Values.ports).webhook | default (.Values.hostNetwork | default fal
 admin: {{ (.Values.ports).admin | default (.Values.hostNetwork | default false | ternary 9580 8080) | int }}
 {{- end }}
 
-{{/* Refuses the flags that would make the pod exit at start. */}}
-{{- define "scaleguard.checkFlags" -}}
+{{/* Refuses the ports that the pod could not listen on. */}}
+{{- define "scaleguard.checkPorts" -}}
 {{- $ports := include "scaleguard.ports" . | fromYaml }}
 {{- if eq $ports.webhook $ports.admin }}{{ fail "ports.webhook and ports.admin must differ" }}{{ end }}
 {{- range $name, $port := $ports }}
@@ -73,30 +73,4 @@ admin: {{ (.Values.ports).admin | default (.Values.hostNetwork | default false |
     {{- fail (printf "ports.%s: with hostNetwork, port %v is the kubelet's" $name $port) }}
   {{- end }}
 {{- end }}
-{{- range $path, $duration := pick .Values "gracePeriod" "lookupTimeout" }}
-  {{- $_ := include "scaleguard.milliseconds" (list $path $duration) }}
-{{- end }}
-{{- with .Values.certificate }}
-  {{- $leaf := include "scaleguard.milliseconds" (list "certificate.lifetime" (.lifetime | default "90d")) | int64 }}
-  {{- $ca := include "scaleguard.milliseconds" (list "certificate.caLifetime" (.caLifetime | default "1095d")) | int64 }}
-  {{- /* The rotator's other flags move these limits. */}}
-  {{- if not (or .certManager.enabled (regexMatch "--(ca|cert)-" (include "scaleguard.extraFlags" $))) }}
-    {{- if lt $leaf 60000 }}{{ fail "certificate.lifetime must be at least 1m" }}{{ end }}
-    {{- if gt $leaf $ca }}{{ fail "certificate.lifetime must not exceed certificate.caLifetime" }}{{ end }}
-    {{- if gt $ca (mul 36500 86400000) }}{{ fail "certificate.caLifetime must be at most 36500d" }}{{ end }}
-  {{- end }}
-{{- end }}
-{{- end }}
-
-{{/* The length of a duration that the schema has accepted. Takes (list path text). */}}
-{{- define "scaleguard.milliseconds" -}}
-{{- $units := dict "ms" 1 "s" 1000 "m" 60000 "h" 3600000 "d" 86400000 }}
-{{- $total := 0 }}
-{{- range regexFindAll `\d+\D+` (last . | default "") -1 }}
-  {{- $part := mulf (regexFind `\d+` .) (get $units (regexFind `\D+` .)) }}
-  {{- /* About 20,000 years, which is the most that the binary reads. */}}
-  {{- if gt $part 631107417600000.0 }}{{ fail (printf "%s: %s is too long" (first $) (last $)) }}{{ end }}
-  {{- $total = add $total $part }}
-{{- end }}
-{{- $total }}
 {{- end }}

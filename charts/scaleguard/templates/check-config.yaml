@@ -1,5 +1,8 @@
-{{- /* Only the binary can compile CEL. Without custom rules, an install waits for no pod. */}}
-{{- if (.Values.config | default dict).customRules }}
+{{- /* The binary checks what the schema cannot. Without such values, an install waits for no pod. */}}
+{{- $config := omit (.Values.config | default dict) "mode" "allowIgnoreAnnotation" "ownerLabel" | values | compact }}
+{{- $lifetimes := regexMatch "--(ca|cert)-lifetime=" (include "scaleguard.args" .) }}
+{{- /* The pod gets the configuration in an annotation, and those hold 256 KiB. */}}
+{{- if and (or $config $lifetimes) (lt (len (toYaml .Values.config)) 250000) }}
 {{- $template := include "scaleguard.checkConfigPod" . }}
 apiVersion: batch/v1
 kind: Job
@@ -21,8 +24,8 @@ spec:
 {{- define "scaleguard.checkConfigPod" -}}
 {{- /* The Service must not select this pod, and a mesh's sidecar would keep it from ending. */}}
 {{- $labels := dict "app.kubernetes.io/name" "scaleguard-check-config" "sidecar.istio.io/inject" "false" }}
-{{- /* The ConfigMap is not applied until the hook has passed. Annotations hold only 256 KiB. */}}
-{{- $config := pick .Values.config "customRules" | toYaml }}
+{{- /* The ConfigMap is not applied until the hook has passed. */}}
+{{- $config := ternary "" (include "scaleguard.config" .) (empty .Values.config) }}
 {{- $annotations := dict "scaleguard.io/config" $config "linkerd.io/inject" "disabled" -}}
 metadata:
   labels: {{ merge $labels (.Values.podLabels | default dict) | toJson }}
@@ -38,7 +41,9 @@ spec:
   containers:
     - name: scaleguard
       {{- include "scaleguard.container" . | nindent 6 }}
-      args: [rules, --config=/etc/scaleguard/config/config.yaml]
+      args:
+        {{- include "scaleguard.args" . | nindent 8 }}
+        - --dry-run
       terminationMessagePolicy: FallbackToLogsOnError
       volumeMounts:
         - {name: config, mountPath: /etc/scaleguard/config, readOnly: true}

@@ -1,5 +1,4 @@
-{{- include "scaleguard.checkConfig" . }}
-{{- include "scaleguard.checkFlags" . }}
+{{- include "scaleguard.checkPorts" . }}
 {{- $ports := include "scaleguard.ports" . | fromYaml }}
 {{- $volumes := include "scaleguard.volumes" . | fromYamlArray }}
 {{- $annotations := deepCopy (.Values.podAnnotations | default dict) }}

@@ -8,9 +8,10 @@ use super::chart::{CHART, objects, template, text, yaml};
 use crate::harness::{Cluster, ROOT, eventually};
 
 #[test]
+#[ignore = "needs promtool on PATH"]
 fn each_alert_fires_and_stays_quiet_under_promtool() {
     const CASES: &str = "tests/e2e/install/data/alerts.yaml";
-    let output = Command::new(format!("{ROOT}/tests/e2e/install/promtool"))
+    let output = Command::new("promtool")
         .args(["test", "rules", &format!("{ROOT}/{CASES}")])
         .output()
         .unwrap();

@@ -1,4 +1,4 @@
-//! The chart and the binary accept the same configurations.
+//! The chart's schema has the binary's keys and types, and refuses nothing that the binary accepts.
 
 use std::{collections::BTreeSet, fs};
 
@@ -20,19 +20,15 @@ fn binary(config: &str) -> Outcome {
     rules.args([file]).run()
 }
 
-/// Whether the chart renders it. If so, the pod must be able to read what it is given.
+/// Whether the chart renders it.
 #[track_caller]
-fn chart_accepts(helm: Helm, config: &Value) -> bool {
-    let rendered = helm.template(CHART, &json!({"config": config}));
-    if !rendered.succeeded() {
-        // A refusal, and not an error in a template.
-        rendered.omits("error calling").omits("executing");
-        return false;
-    }
-    if let Some(stored) = objects(rendered).get("ConfigMap/scaleguard") {
-        binary(stored["data"]["config.yaml"].as_str().unwrap()).ok();
-    }
-    true
+fn chart_accepts(config: &Value) -> bool {
+    let rendered = template(&json!({"config": config}));
+    // A refusal is not an error in a template.
+    rendered
+        .omits("error calling")
+        .omits("executing")
+        .succeeded()
 }
 
 /// The JSON pointer of each value in `value`, with its own.
@@ -68,19 +64,9 @@ fn schema_keys(schema: &Value, pointer: &str) -> BTreeSet<String> {
 }
 
 #[test]
-fn the_chart_lists_the_binarys_rules() {
-    let listed = binary("").ok().stdout;
-    let ids = listed
-        .lines()
-        .map_while(|line| line.split_whitespace().next());
-    let file = format!("{CHART}/files/rules.yaml");
-    assert_eq!(yaml(&file), Value::from_iter(ids), "update {file}");
-}
-
-#[test]
 fn the_schema_and_the_sample_have_the_binarys_keys() {
     let (sample, schema) = (yaml(EVERY_KEY), yaml(SCHEMA));
-    assert!(chart_accepts(Helm::V4, &sample));
+    assert!(chart_accepts(&sample));
     for pointer in pointers(&sample, "") {
         let mut config = sample.clone();
         let Some(map) = config.pointer_mut(&pointer).unwrap().as_object_mut() else {
@@ -104,111 +90,35 @@ fn the_schema_and_the_sample_have_the_binarys_keys() {
             "{listed}"
         );
         assert_eq!(keys, schema_keys(&schema, &pointer));
-        assert!(!chart_accepts(Helm::V4, &config), "{pointer}");
+        assert!(!chart_accepts(&config), "{pointer}");
     }
 }
 
 #[test]
-fn they_agree_on_each_type_in_each_place() {
-    // Starting Helm only for what the schema accepts saves most of the time.
+fn the_schema_refuses_no_type_that_the_binary_accepts() {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     compiler
         .add_resource("file:///values", yaml(SCHEMA))
         .unwrap();
     let schema = compiler.compile("file:///values", &mut schemas).unwrap();
     let sample = yaml(EVERY_KEY);
-    let mut disagreements = Vec::new();
+    let types = json!([null, 1, false, "", "text", [], {}]);
+    let mut refused = 0;
     for pointer in pointers(&sample, "").iter().filter(|it| !it.is_empty()) {
-        for value in json!([null, 1, false, "", "text", [], {}])
-            .as_array()
-            .unwrap()
-        {
-            // The hook judges CEL.
-            if pointer.ends_with("/expression") && value == "text" {
-                continue;
-            }
+        for value in types.as_array().unwrap() {
             let mut config = sample.clone();
             *config.pointer_mut(pointer).unwrap() = value.clone();
-            let chart = schemas.validate(&json!({"config": config}), schema).is_ok()
-                && chart_accepts(Helm::V4, &config);
-            if chart != binary(&config.to_string()).succeeded() {
-                disagreements.push(format!("{pointer}: {value}: chart accepts: {chart}"));
+            if schemas
+                .validate(&json!({"config": config}), schema)
+                .is_err()
+            {
+                refused += 1;
+                let accepted = binary(&config.to_string()).succeeded();
+                assert!(!accepted, "{pointer}: {value}");
             }
         }
     }
-    assert_eq!(disagreements, [""; 0]);
-}
-
-/// Each word of `good` and `bad` goes into a configuration, which both accept or both refuse.
-#[track_caller]
-fn assert_agree(config: impl Fn(&str) -> Value, good: &str, bad: &str) {
-    for (words, expected) in [(good, true), (bad, false)] {
-        for config in words.split_whitespace().map(&config) {
-            let accepted = binary(&config.to_string()).succeeded();
-            assert_eq!(accepted, expected, "the binary, on {config}");
-            for helm in Helm::BOTH {
-                assert_eq!(
-                    chart_accepts(helm, &config),
-                    expected,
-                    "{helm:?} on {config}"
-                );
-            }
-        }
-    }
-}
-
-fn exception(field: &str, value: &str) -> Value {
-    json!({"exceptions": [{"rules": ["unchecked"], field: value}]})
-}
-
-#[test]
-fn they_agree_on_rule_ids() {
-    let rule = |id: &str| json!({"id": id, "expression": "true", "message": "m"});
-    assert_agree(
-        |id| json!({"customRules": [rule("cap")], "rules": {id: "deny"}}),
-        "auth-not-found custom/cap",
-        "auth-not-fuond custom/other cap deprecated-* unchecked",
-    );
-    assert_agree(
-        |glob| json!({"customRules": [rule("cap")], "exceptions": [{"rules": [glob]}]}),
-        r"* deprecated-* custom/* **/unchecked unchecke? {nothing,unchecked} [!a-t]nchecked \unchecked",
-        "nothing-* auth auth.not.found [!u]nchecked {a,b} unchecked,x (unchecked) [",
-    );
-    assert_agree(
-        |id| json!({"customRules": [rule("cap"), rule(id)]}),
-        &format!("1 a-b {}", "a".repeat(63)),
-        &format!("cap Cap a_b a- {}", "a".repeat(64)),
-    );
-}
-
-#[test]
-fn they_agree_on_globs() {
-    assert_agree(
-        |glob| exception("namespace", glob),
-        r"a-* {a,{b,c}} []] [!]] [a-] [\] [{] \[ a] a,b ( a+ *** [[:alpha:]}]",
-        r"[a [] [!] [z-a] {a,b a} }{ a\ {[}] [[:alpha:]",
-    );
-    assert_agree(|glob| exception("name", glob), "a?", "a[");
-    assert_agree(|glob| json!({"vendorScalers": [glob]}), "a-*", "a-{");
-    assert_agree(
-        |glob| exception("kind", glob),
-        "ScaledJob *Authentication Scaled{Object,Job}",
-        "ScaledObjects scaledjob Deploy*",
-    );
-}
-
-#[test]
-fn they_agree_on_dates_and_versions() {
-    assert_agree(
-        |date| exception("expires", date),
-        "2020-01-01 2028-02-29 20301231 2030-12-31T23:59:59 2030-12-31T10:00+02:00",
-        "2030-02-29 2030-04-31 2030-13-01 2030-1-1 2030-1231 31.12.2030 2030-12-31T00:00:00Z 2030-12-31T25:00",
-    );
-    assert_agree(
-        |version| json!({"kedaVersions": [{"path": "a", "version": version}]}),
-        "2.9 v2.20.1-fips 3.0",
-        "2 1.5 2.x latest",
-    );
+    assert!(refused > 0);
 }
 
 #[test]

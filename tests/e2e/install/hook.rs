@@ -1,13 +1,14 @@
-//! The Job that compiles custom rules before an install or an upgrade.
+//! The Job in which the binary checks the values before an install or an upgrade.
 
 use serde_json::{Value, json};
 
 use super::{
     chart::{CHART, DEPLOYMENT, objects, template, yaml},
     nodes::with_nodes,
+    pod,
     programs::Helm,
 };
-use crate::harness::Cluster;
+use crate::harness::{Cluster, Tool, shared};
 
 const CONFIG_MAP: &str = "/api/v1/namespaces/scaleguard/configmaps/scaleguard";
 
@@ -68,11 +69,39 @@ fn rendered_manifests_apply_again_with_other_rules() {
 }
 
 #[test]
-fn only_custom_rules_need_the_hook() {
-    let mut values = json!({"config": yaml("tests/e2e/install/data/config.yaml")});
-    assert!(job(&values).is_some());
-    values["config"]["customRules"] = json!([]);
-    assert_eq!(job(&values), None);
+fn values_that_the_schema_checks_need_no_hook() {
+    let config = json!({"mode": "warn", "customRules": [], "rules": null});
+    assert_eq!(job(&json!({"config": config, "gracePeriod": "1m"})), None);
+}
+
+#[test]
+fn the_hook_refuses_what_would_stop_the_pod() {
+    let run = |values: &Value| {
+        let args = pod::arguments(&shared().cluster, &job(values).unwrap()["spec"]["template"]);
+        let binary = Tool::new(env!("CARGO_BIN_EXE_scaleguard"));
+        binary.args(args).run()
+    };
+    let exception = |field: &str, value: &str| json!({"config": {"exceptions": [{"rules": ["unchecked"], field: value}]}});
+    for values in [
+        json!({"config": yaml("tests/e2e/install/data/config.yaml")}),
+        json!({"certificate": {"lifetime": "1m"}}),
+    ] {
+        run(&values).ok();
+    }
+    for (values, cause) in [
+        (
+            json!({"config": {"rules": {"auth-not-fuond": "warn"}}}),
+            "auth-not-fuond",
+        ),
+        (exception("expires", "2030-02-29"), "expires"),
+        (exception("name", "a["), "name"),
+        (
+            json!({"certificate": {"caLifetime": "89d"}}),
+            "must not exceed",
+        ),
+    ] {
+        assert_eq!(run(&values).says(cause).code, Some(2), "{values}");
+    }
 }
 
 /// Argo CD runs the hook as PreSync, when nothing else of the chart exists yet.

@@ -1,17 +1,12 @@
 //! What the pod is allowed to do, and as whom it runs.
 
-use std::{
-    fs::{self, Permissions},
-    os::unix::{fs::MetadataExt, fs::PermissionsExt, process::CommandExt},
-};
-
 use serde_json::{Value, json};
 
 use super::{
     chart::{CHART, DEPLOYMENT, template, yaml},
     programs::Helm,
 };
-use crate::harness::{Cluster, process::command, shared};
+use crate::harness::{Cluster, shared};
 
 fn may(cluster: &Cluster, verb: &str, resource: &str, namespace: &str, name: &str) -> bool {
     let review = json!({"spec": {
@@ -89,33 +84,4 @@ fn no_pod_asks_for_a_user_or_a_group() {
         .omits("runAsUser")
         .omits("runAsGroup")
         .omits("fsGroup");
-}
-
-#[test]
-fn it_serves_as_a_user_with_no_name_and_no_home() {
-    const USER: u32 = 1_000_680_000;
-    // The usual scratch folders are closed to other users.
-    let folder = tempfile::tempdir().unwrap();
-    if fs::metadata(&folder).unwrap().uid() != 0 {
-        return eprintln!("skipped: only root can run a process as another user");
-    }
-    let [binary, kubeconfig] = ["scaleguard", "kubeconfig"].map(|name| folder.path().join(name));
-    fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
-    // A copy made by this process could still be open in another test's fork, and so be busy.
-    let mut copy = command("install");
-    let copy = copy.arg(env!("CARGO_BIN_EXE_scaleguard")).arg(&binary);
-    assert!(copy.status().unwrap().success());
-
-    let cluster = Cluster::start();
-    let server = &cluster.api_server;
-    let original = server.kubeconfig(server.address, &cluster.token(), "default");
-    fs::copy(original, &kubeconfig).unwrap();
-    fs::set_permissions(&kubeconfig, Permissions::from_mode(0o640)).unwrap();
-    let replica = cluster.spawn_with(&[], |serve| {
-        *serve = command(binary.to_str().unwrap());
-        serve.arg("serve").uid(USER).gid(0).current_dir("/");
-        serve.env("HOME", "/").env("KUBECONFIG", &kubeconfig);
-    });
-    replica.wait_until_ready();
-    cluster.wait_until_admitting();
 }

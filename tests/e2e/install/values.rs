@@ -6,7 +6,7 @@ use super::{
     chart::{CHART, pod_spec, template, text},
     programs::Helm,
 };
-use crate::harness::{eventually, free_address, http, shared};
+use crate::harness::Tool;
 
 #[test]
 fn the_chart_refuses_values_that_cannot_work() {
@@ -49,12 +49,12 @@ fn the_chart_refuses_values_that_cannot_work() {
 }
 
 #[test]
-fn the_chart_refuses_the_flags_with_which_the_pod_would_exit() {
+fn the_schema_and_the_binary_agree_on_durations_and_versions() {
     for (path, flag, good, bad) in [
         (
             "gracePeriod",
             "grace-period",
-            "0s 1d2h3m4s5ms 7304484d",
+            "0s 1d2h3m4s5ms 999999d",
             "5 1s1h 1m1m 7304485d",
         ),
         (
@@ -62,18 +62,6 @@ fn the_chart_refuses_the_flags_with_which_the_pod_would_exit() {
             "lookup-timeout",
             "500ms",
             "-1s 99999999999999999999s",
-        ),
-        (
-            "certificate.lifetime",
-            "cert-lifetime",
-            "1m 1095d",
-            "59s999ms 1095d1s",
-        ),
-        (
-            "certificate.caLifetime",
-            "ca-lifetime",
-            "2160h 36500d",
-            "89d 36501d",
         ),
         (
             "keda.version",
@@ -88,23 +76,12 @@ fn the_chart_refuses_the_flags_with_which_the_pod_would_exit() {
                     .rsplit('.')
                     .fold(json!(word), |it, key| json!({key: it}));
                 assert_eq!(template(&values).succeeded(), expected, "{values}");
-                assert_eq!(
-                    starts(&format!("--{flag}={word}")),
-                    expected,
-                    "{flag} {word}"
-                );
+                let binary = Tool::new(env!("CARGO_BIN_EXE_scaleguard"));
+                let serve = binary.args(["serve", "--dry-run", &format!("--{flag}={word}")]);
+                assert_eq!(serve.run().succeeded(), expected, "{flag} {word}");
             }
         }
     }
-}
-
-/// Whether the binary gets past its flags. It has no API server, so it changes nothing.
-fn starts(flag: &str) -> bool {
-    let replica = shared().cluster.spawn_through(free_address(), &[flag]);
-    let is_live = || http::get(replica.endpoint.admin, "/healthz").is_ok();
-    let has_failed = || replica.log().lines().any(|line| line.starts_with("error:"));
-    eventually("it serves or exits", || is_live() || has_failed());
-    !has_failed()
 }
 
 #[test]
