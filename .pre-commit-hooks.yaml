@@ -2,16 +2,16 @@
 - id: scaleguard
   name: scaleguard check
   description: Check KEDA objects and what they refer to
-  entry: scaleguard check
+  entry: scripts/pre-commit check
   args: [.]
-  language: rust
+  language: script
   files: (?i)(\.(ya?ml|json|tpl|tgz|env)|(^|/)Kustomization)$
   pass_filenames: false
 - id: scaleguard-fix
   name: scaleguard fix
   description: Rewrite deprecated fields and unquoted values in KEDA objects
-  entry: scaleguard fix
+  entry: scripts/pre-commit fix
   args: [.]
-  language: rust
+  language: script
   files: (?i)(\.(ya?ml|json|tpl|tgz|env)|(^|/)Kustomization)$
   pass_filenames: false

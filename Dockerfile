@@ -5,7 +5,7 @@ WORKDIR /source
 COPY . .
 # Older buildah leaves TARGETARCH empty unless it is given a platform.
 ARG TARGETARCH
-ARG PROFILE=release
+ARG PROFILE=dist
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/source/target \
     binary=$(scripts/build-binary "${TARGETARCH:-$(dpkg --print-architecture)}") && \

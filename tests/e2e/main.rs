@@ -21,7 +21,7 @@ mod installation;
 mod kubectl;
 mod load;
 mod makers;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod release;
 mod rules;
 mod tools;

@@ -1,7 +1,8 @@
-//! The Action's scripts and the krew manifest, against a release that is made in a folder.
+//! The Action's scripts, the installer and the krew manifest, against a release that is made in a folder.
 
 use std::{
     env, fs,
+    net::TcpStream,
     os::unix::fs::symlink,
     path::{Path, PathBuf},
     sync::LazyLock,
@@ -9,7 +10,11 @@ use std::{
 
 use serde_json::Value;
 
-use crate::harness::{Outcome, ROOT, Tool, scratch};
+use crate::harness::{
+    Outcome, ROOT, Tool, eventually, free_address,
+    process::{Process, command},
+    scratch,
+};
 
 const ARCHIVE: &str = "scaleguard-x86_64-unknown-linux-musl.tar.gz";
 const FILES: &str = concat!("releases/download/v", env!("CARGO_PKG_VERSION"));
@@ -38,8 +43,6 @@ fn install(repository: &Path, version: &str) -> (Outcome, String) {
     let outcome = script("action/install")
         .env("REPOSITORY_URL", format!("file://{}", repository.display()))
         .env("VERSION", version)
-        .env("RUNNER_OS", "Linux")
-        .env("RUNNER_ARCH", "X64")
         .env("RUNNER_TEMP", &temp)
         .env("GITHUB_PATH", temp.join("path"))
         .run();
@@ -113,6 +116,49 @@ fn the_action_installs_nothing_that_it_cannot_verify() {
         fs::write(files.join("SHA256SUMS"), sums).unwrap();
         refuses("", "does not match SHA256SUMS");
     }
+}
+
+#[test]
+fn a_clone_at_a_release_downloads_it_and_any_other_is_built() {
+    let (site, address) = (scratch(), free_address());
+    let sh = |script: &str| {
+        let sh = Tool::new("sh").args(["-ec", &format!("cd \"$0\"\n{script}")]);
+        sh.args([&site, Path::new(ROOT), &REPOSITORY]).run()
+    };
+    let git = "git -c user.name=test -c user.email=test@example.com";
+    let version = env!("CARGO_PKG_VERSION");
+    sh(&format!(
+        r#"git init --quiet source
+        cp -R "$1/scripts" "$1/Cargo.toml" source
+        git -C source add .
+        {git} -C source commit --message=release
+        {git} -C source tag --message=release v{version}
+        {git} -C source commit --allow-empty --message=later
+        git clone --bare source scaleguard.git
+        git -C scaleguard.git update-server-info
+        ln -s "$2" scaleguard
+        mkdir mock
+        printf '#!/bin/sh\necho cargo "$@"' > mock/cargo
+        chmod +x mock/cargo"#
+    ))
+    .ok();
+    let mut serve = command("python3");
+    serve.args(["-m", "http.server", "--bind=127.0.0.1"]);
+    serve.arg(address.port().to_string()).current_dir(&site);
+    let _server = Process::spawn(&mut serve, &scratch().join("log"));
+    eventually("it serves", || TcpStream::connect(address).is_ok());
+
+    let clone = format!("git clone http://{address}/scaleguard.git");
+    sh(&format!(
+        "{clone} later; PATH=$0/mock:$PATH later/scripts/install prefix"
+    ))
+    .ok()
+    .says("cargo install --locked");
+    sh(&format!(
+        "{clone} --branch v{version} tag; tag/scripts/pre-commit --version"
+    ))
+    .ok()
+    .says(&format!("scaleguard {version}"));
 }
 
 #[test]
