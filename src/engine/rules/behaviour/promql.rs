@@ -8,6 +8,8 @@ use promql_parser::{
 
 /// Bounds the parser's work and its recursion.
 pub const LONGEST: usize = 4096;
+/// For each operator, the parser goes over all of both operands again.
+pub const MOST_OPERATORS: usize = 200;
 
 #[derive(Debug, PartialEq)]
 pub enum Outcome {
@@ -26,16 +28,25 @@ pub enum Outcome {
 
 type Token<'a> = (token::TokenId, &'a str);
 
-pub fn outcome(query: &str) -> Outcome {
+/// `None` if the query is past the limits.
+pub fn outcome(query: &str) -> Option<Outcome> {
+    if query.len() > LONGEST {
+        return None;
+    }
     let plain = without_strings(query);
-    let parsed = tokens(&plain).and_then(|tokens| {
+    let tokens = tokens(&plain);
+    let is_operator = |(id, _): &&Token| token::TokenType::new(*id).is_operator();
+    if tokens.iter().flatten().filter(is_operator).count() > MOST_OPERATORS {
+        return None;
+    }
+    let parsed = tokens.and_then(|tokens| {
         check_durations(&tokens)?;
         let names_pod = tokens
             .windows(2)
             .any(|pair| matches!(pair, [(_, "pod"), (token::T_EQL, _)]));
         Ok(of(&parser::parse(&plain)?, names_pod))
     });
-    parsed.unwrap_or_else(Outcome::Malformed)
+    Some(parsed.unwrap_or_else(Outcome::Malformed))
 }
 
 fn tokens(query: &str) -> Result<Vec<Token<'_>>, String> {

@@ -89,10 +89,12 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         if case.object.placeholders().contains(&path()) {
             continue;
         }
-        if number == MOST_QUERIES || query.len() > promql::LONGEST {
+        let outcome = (number < MOST_QUERIES).then(|| promql::outcome(query));
+        let Some(outcome) = outcome.flatten() else {
             let message = format!(
-                "queries past the first {MOST_QUERIES}, or of more than {} bytes, are unchecked",
-                promql::LONGEST
+                "queries past the first {MOST_QUERIES}, or of more than {} bytes or {} operators, are unchecked",
+                promql::LONGEST,
+                promql::MOST_OPERATORS
             );
             findings.push(
                 UNCHECKED
@@ -101,8 +103,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                     .doubtful_if(true),
             );
             continue;
-        }
-        findings.extend(match promql::outcome(query) {
+        };
+        findings.extend(match outcome {
             Outcome::Malformed(problem) if !is_for_victoria_metrics(trigger) => {
                 let message = format!("the query is not valid PromQL ({}), so Prometheus refuses every poll", quoted(&problem));
                 Some(INVALID.finding(path(), message, "correct it, and try it on the server").about("syntax").doubtful_if(true))

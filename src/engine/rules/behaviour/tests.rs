@@ -389,3 +389,17 @@ fn a_query_is_judged_by_its_tokens_and_not_its_text() {
         assert_eq!(found.len(), usize::from(is_invalid), "{query}");
     }
 }
+
+#[test]
+fn a_query_with_too_many_operators_is_unchecked() {
+    use super::promql::MOST_OPERATORS;
+    for link in ["a+", "a^", "a or ", "-"] {
+        for (count, is_checked) in [(MOST_OPERATORS, true), (MOST_OPERATORS + 1, false)] {
+            let object = prometheus("", SERVER, &format!("{}rate(a)", link.repeat(count)), "5");
+            let found = crate::engine::testing::paths(&super::query::INVALID, &object);
+            assert_eq!(!found.is_empty(), is_checked, "{count} of {link}");
+            let found = crate::engine::testing::paths(&crate::engine::rules::UNCHECKED, &object);
+            assert_eq!(found.is_empty(), is_checked, "{count} of {link}");
+        }
+    }
+}
