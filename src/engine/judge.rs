@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
 use super::{
-    custom::CustomRule,
+    custom::{self, CustomRule},
     finding::Finding,
     installation::{Installation, Overrides},
     limits,
@@ -142,9 +142,10 @@ impl Engine {
             run(rule, &mut findings, &|findings| check(&case, findings));
         }
         rules::excuse_placeholders(resolved.object, &mut findings);
+        let variables = custom::Shared::default();
         for custom in self.custom_rules.iter() {
             run(custom.rule, &mut findings, &|findings| {
-                findings.extend(custom.check(&case))
+                findings.extend(custom.check(&case, &variables))
             });
         }
         findings

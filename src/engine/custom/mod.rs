@@ -10,6 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use cel::{Context, Env, IdedExpr, Value};
 
+pub(super) use self::variables::Shared;
 use self::{analysis::Analysis, meter::Meter, variables::Variables};
 use super::{
     finding::{Finding, Severity},
@@ -98,17 +99,15 @@ impl CustomRule {
         })
     }
 
-    pub(super) fn check(&self, case: &Case) -> Option<Finding> {
+    pub(super) fn check(&self, case: &Case, shared: &Shared) -> Option<Finding> {
         let object = case.object;
         if !self.kinds.contains(&object.key.kind) || object.body == Body::TooLarge {
             return None;
         }
-        let variables = Variables::of(case, &self.analysis);
+        let variables = Variables::of(case, shared, &self.analysis);
         let mut context = Context::with_env(ENV.clone());
         let meter = Meter::attach(&mut context);
-        for (name, value) in &variables.values {
-            context.add_variable_from_value(*name, variables::to_cel(value));
-        }
+        context.set_variable_resolver(&variables);
         let failure = match context.resolve(&self.program) {
             // CEL lets `||` and `exists` pass over an error, so this comes first.
             _ if meter.is_spent() => {
@@ -138,7 +137,7 @@ impl CustomRule {
         let finding = self
             .rule
             .finding(path, self.rule.summary, help)
-            .depending_on(variables.depends_on);
+            .depending_on(variables.depends_on.clone());
         Some(match failure {
             Some(why) => finding.with_lead(format_args!(
                 "the rule fails on this object, since {why} ({explain})"
@@ -175,11 +174,7 @@ impl CustomRule {
         if fails_on_placeholder || (meter.has_read_placeholder() && case.object.written.is_some()) {
             return Some("a value that is filled in later".into());
         }
-        let awaits_target = variables
-            .values
-            .iter()
-            .any(|(name, value)| *name == "target" && value.is_null());
-        (has_failed && awaits_target && case.scaled_object().is_some())
+        (has_failed && variables.has_null_target && case.scaled_object().is_some())
             .then(|| "`target`, which does not exist yet".into())
     }
 }

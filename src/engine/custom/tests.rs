@@ -99,9 +99,38 @@ fn no_value_of_a_secret_or_a_variable_is_reachable() {
     let resolved = engine.judge(objects.last().unwrap(), &world).resolved;
     let recorder = crate::engine::unknowns::Recorder::new(&world);
     let everything = compile(&format!("[{}] == []", analysis::VARIABLES.join(", "))).unwrap();
-    let variables = Variables::of(&Case::new(&resolved, &recorder), &everything.analysis);
+    let (case, shared) = (Case::new(&resolved, &recorder), Shared::default());
+    let variables = Variables::of(&case, &shared, &everything.analysis);
     assert_eq!(variables.values.len(), analysis::VARIABLES.len());
     assert!(!format!("{:?}", variables.values).contains("c4nary"));
+}
+
+#[test]
+fn rules_share_variables_and_each_depends_only_on_what_it_reads() {
+    let rules = [
+        "triggers.all(t, t.identity == 'none of them')",
+        "target == null",
+        "triggers.size() == 0",
+    ];
+    let engine = Engine::default().with_custom_rules(rules.map(|it| compile(it).unwrap()).into());
+    let documents: Vec<serde_json::Value> = serde_saphyr::from_multiple(&whole()).unwrap();
+    let read = |document| engine.reader.file(document, "default").unwrap();
+    let objects = Vec::from_iter(documents.iter().map(read));
+    let index: Index = objects.iter().cloned().collect();
+    let world = Files {
+        index: &index,
+        complete: true,
+    };
+    let findings = engine.judge(objects.last().unwrap(), &world).findings;
+    let own = findings.into_iter().filter(|it| it.rule.is_custom());
+    assert_eq!(
+        Vec::from_iter(own.map(|it| it.depends_on.map(|key| key.kind))),
+        [
+            Some(Kind::TriggerAuthentication),
+            Some(Kind::Deployment),
+            None
+        ]
+    );
 }
 
 #[test]

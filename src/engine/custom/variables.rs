@@ -1,7 +1,11 @@
 //! What a custom rule sees. Of a value that comes from another object, it sees only where from.
 
-use std::collections::HashMap;
+use std::{cell::OnceCell, collections::HashMap};
 
+use cel::{
+    common::value::{CowVal, Val},
+    context::VariableResolver,
+};
 use serde_json::{Map, Value, json};
 
 use super::analysis::Analysis;
@@ -11,38 +15,74 @@ use crate::engine::{
     resolve::{Case, Purpose, Trigger},
 };
 
+/// The variables of one object. They are as large as it is, so its rules share them.
 #[derive(Default)]
-pub struct Variables {
-    /// Only those that the expression reads. One that is unknown is left out.
-    pub values: Vec<(&'static str, Value)>,
+pub struct Shared([OnceCell<Variable>; 4]);
+
+#[derive(Default)]
+struct Variable {
+    /// `None` if it is unknown.
+    value: Option<Box<dyn Val>>,
+    is_null: bool,
+    unknown_fields: Vec<Text>,
+    depends_on: Option<Key>,
+}
+
+/// What one rule reads.
+#[derive(Default)]
+pub struct Variables<'a> {
+    /// One that is unknown is left out.
+    pub values: Vec<(&'static str, &'a dyn Val)>,
     /// The variables and fields that are left out.
     pub unknown: Vec<Text>,
     pub depends_on: Option<Key>,
+    pub has_null_target: bool,
 }
 
-impl Variables {
-    pub fn of(case: &Case, analysis: &Analysis) -> Self {
-        let mut this = Self::default();
-        type Read = fn(&mut Variables, &Case, &Analysis) -> Option<Value>;
+impl<'a> Variables<'a> {
+    pub fn of(case: &Case, shared: &'a Shared, analysis: &Analysis) -> Self {
         let readers: [(&str, Read); 4] = [
-            ("object", |_, case, _| object(case)),
-            ("namespaceLabels", |_, case, _| namespace_labels(case)),
-            ("target", |this, case, _| this.target(case)),
-            ("triggers", |this, case, analysis| {
-                Some(
-                    case.triggers
-                        .iter()
-                        .map(|trigger| this.trigger(case, trigger, analysis))
-                        .collect(),
-                )
-            }),
+            ("object", |_, case| object(case)),
+            ("namespaceLabels", |_, case| namespace_labels(case)),
+            ("target", Variable::target),
+            ("triggers", Variable::triggers),
         ];
-        for (name, read) in readers.into_iter().filter(|(name, _)| analysis.reads(name)) {
-            match read(&mut this, case, analysis) {
-                Some(value) => this.values.push((name, value)),
+        let reads_authentication = analysis.mentions("identity") || analysis.mentions("sources");
+        let mut this = Self::default();
+        for ((name, read), cell) in readers.into_iter().zip(&shared.0) {
+            if !analysis.reads(name) {
+                continue;
+            }
+            let variable = cell.get_or_init(|| Variable::of(case, read));
+            match &variable.value {
+                Some(value) => this.values.push((name, value.as_ref())),
                 None => this.unknown.push(name.into()),
             }
+            this.unknown.extend_from_slice(&variable.unknown_fields);
+            this.has_null_target |= name == "target" && variable.is_null;
+            if this.depends_on.is_none() && (name == "target" || reads_authentication) {
+                this.depends_on.clone_from(&variable.depends_on);
+            }
         }
+        this
+    }
+}
+
+impl VariableResolver for Variables<'_> {
+    fn resolve<'b>(&'b self, variable: &str) -> Option<CowVal<'b, 'b>> {
+        let (_, value) = self.values.iter().find(|(name, _)| *name == variable)?;
+        Some(CowVal::Borrowed(*value))
+    }
+}
+
+type Read = fn(&mut Variable, &Case) -> Option<Value>;
+
+impl Variable {
+    fn of(case: &Case, read: Read) -> Self {
+        let mut this = Self::default();
+        let value = read(&mut this, case);
+        this.is_null = value == Some(Value::Null);
+        this.value = value.and_then(|value| to_cel(value).try_into().ok());
         this
     }
 
@@ -69,7 +109,12 @@ impl Variables {
         }))
     }
 
-    fn trigger(&mut self, case: &Case, trigger: &Trigger, analysis: &Analysis) -> Value {
+    fn triggers(&mut self, case: &Case) -> Option<Value> {
+        let triggers = case.triggers.iter();
+        Some(triggers.map(|it| self.trigger(case, it)).collect())
+    }
+
+    fn trigger(&mut self, case: &Case, trigger: &Trigger) -> Value {
         let spec = trigger.spec;
         let authentication = spec.authentication(&case.object.key.namespace);
         let mut value = json!({
@@ -85,12 +130,10 @@ impl Variables {
         for (field, known) in [("identity", identity), ("sources", sources(case, trigger))] {
             match known {
                 Some(known) => value[field] = known,
-                None => self.unknown.push(field.into()),
-            }
-            if analysis.mentions(field) && self.depends_on.is_none() {
-                self.depends_on.clone_from(&authentication);
+                None => self.unknown_fields.push(field.into()),
             }
         }
+        self.depends_on = self.depends_on.take().or(authentication);
         value
     }
 }
@@ -153,17 +196,17 @@ fn map(entries: &Entries<Text>) -> Value {
 }
 
 /// The crate's own conversion makes positive numbers unsigned, which do not mix with literals.
-pub fn to_cel(value: &Value) -> cel::Value {
+fn to_cel(value: Value) -> cel::Value {
     match value {
         Value::Null => cel::Value::Null,
-        Value::Bool(flag) => (*flag).into(),
+        Value::Bool(flag) => flag.into(),
         Value::Number(number) => number
             .as_i64()
             .map_or_else(|| number.as_f64().unwrap_or_default().into(), Into::into),
-        Value::String(text) => text.as_str().into(),
-        Value::Array(items) => Vec::from_iter(items.iter().map(to_cel)).into(),
+        Value::String(text) => text.into(),
+        Value::Array(items) => Vec::from_iter(items.into_iter().map(to_cel)).into(),
         Value::Object(map) => {
-            HashMap::<_, _>::from_iter(map.iter().map(|(key, value)| (key.clone(), to_cel(value))))
+            HashMap::<_, _>::from_iter(map.into_iter().map(|(key, value)| (key, to_cel(value))))
                 .into()
         }
     }
