@@ -12,7 +12,7 @@ use crate::engine::{
     model::{Key, Kind, fingerprint},
 };
 
-/// Each takes another run of the rules. Past this many, all are read live.
+/// Each takes another run of the rules. Past this many, or if a run is slow, all are read live.
 const MOST_HIDDEN: usize = 32;
 
 /// The result of a judgement.
@@ -57,7 +57,7 @@ impl View {
         }
         let mut seen = HashSet::new();
         let cached = Vec::from_iter(cached.into_iter().filter(|one| seen.insert(one.clone())));
-        if cached.len() > MOST_HIDDEN {
+        if cached.len() > MOST_HIDDEN || self.is_slow() {
             return cached;
         }
         let (mut hidden, mut evidence) = (Vec::new(), Vec::new());

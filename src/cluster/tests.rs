@@ -1,17 +1,19 @@
 //! The cache and the view, against a cluster in memory.
 
-use std::{sync::Arc, time::Duration};
+use std::{cell::Cell, sync::Arc, time::Duration};
 
 use http::StatusCode;
 
 use super::{
-    Budget, View,
+    Budget, Outcome, View,
     cache::{Cache, Collection, State},
     testing::FakeCluster,
     view::Asked,
 };
 use crate::engine::{
-    model::{Body, Key, Kind, Object, Reader, Relation},
+    finding::Finding,
+    model::{Body, FieldPath, Key, Kind, Object, Reader, Relation},
+    rules::UNCHECKED,
     testing::{authentication, document, objects},
     world::{Doubt, Lookup, World},
 };
@@ -171,6 +173,34 @@ async fn requests_that_wait_together_share_one_read() {
     let requests = (0..20).map(async |_| fake.view().settle(get).await);
     assert_eq!(futures::future::join_all(requests).await, ["found"; 20]);
     assert_eq!(fake.take_calls().len(), 1);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn slow_rules_do_not_run_again_for_each_cached_answer() {
+    struct Denial(Finding);
+    impl Outcome for Denial {
+        fn faults(&self) -> impl Iterator<Item = &Finding> {
+            std::iter::once(&self.0)
+        }
+
+        fn dependencies(&self) -> impl Iterator<Item = &Key> {
+            std::iter::empty()
+        }
+    }
+
+    let fake = FakeCluster::new("").await;
+    let runs = Cell::new(0);
+    let judge = |view: &View| {
+        runs.set(runs.get() + 1);
+        for number in 0..10 {
+            view.get(&key(Kind::Deployment, &format!("worker-{number}")));
+        }
+        std::thread::sleep(Duration::from_millis(15));
+        Denial(UNCHECKED.finding(FieldPath::of("spec"), "no", "correct it"))
+    };
+    fake.view().confirm(judge).await;
+    // One that is cut short, one that is whole, and one with the live answers.
+    assert_eq!((runs.get(), fake.take_calls().len()), (3, 10));
 }
 
 #[test]

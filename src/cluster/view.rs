@@ -138,7 +138,7 @@ impl View {
 
     /// Runs `judge` on this thread if that is quick, and otherwise again in the slow lane.
     async fn run<T>(&mut self, judge: &impl Judge<T>) -> T {
-        if slow_lane::is_open() && self.overruns < MOST_OVERRUNS {
+        if slow_lane::is_open() && !self.is_slow() {
             let started = Instant::now();
             self.stop = self.end.min(started + TIME_SLICE);
             let outcome = judge(self);
@@ -155,9 +155,20 @@ impl View {
             }
         }
         let this = &mut *self;
-        let outcome = Box::pin(slow_lane::run(this.end, move || judge(this))).await;
+        let outcome = Box::pin(slow_lane::run(this.end, move || {
+            let started = Instant::now();
+            let outcome = judge(this);
+            this.overruns += usize::from(slow_lane::is_open() && started.elapsed() > TIME_SLICE);
+            outcome
+        }))
+        .await;
         // The time is up, so the rules say just that.
         outcome.unwrap_or_else(|| judge(self))
+    }
+
+    /// Whether a run of the rules costs more than a read.
+    pub(super) fn is_slow(&self) -> bool {
+        self.overruns >= MOST_OVERRUNS
     }
 
     /// Has the question answered live from now on, and notes the reads for that.
