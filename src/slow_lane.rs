@@ -15,7 +15,12 @@ static TURN: Semaphore = Semaphore::const_new(1);
 pub async fn run<T>(deadline: Instant, work: impl FnOnce() -> T) -> Option<T> {
     let _turn = timeout_at(deadline, TURN.acquire()).await.ok()?;
     Some(match is_open() {
-        true => block_in_place(work),
+        true => block_in_place(|| {
+            let outcome = work();
+            // The next turn may be on another thread, and mimalloc keeps freed pages for each.
+            mimalloc::collect(true);
+            outcome
+        }),
         false => work(),
     })
 }
