@@ -99,8 +99,9 @@ fn worst() -> Vec<(&'static str, Value)> {
         |number: usize| format!("{}{}", "A".repeat(200), format!("{number:05}").repeat(8));
 
     let mut labelled = scaled(vec![kafka.clone()]);
-    labelled["metadata"]["labels"] = (0..LARGEST / 12 / 2)
-        .map(|number| (format!("l{number}"), ""))
+    // Long ones: with 128,000 short ones, the API server times out before it calls any webhook.
+    labelled["metadata"]["labels"] = (0..LARGEST / 132)
+        .map(|number| (format!("{number:063}"), "x".repeat(63)))
         .collect();
 
     let unread = (0..36).map(|number| {
@@ -111,7 +112,8 @@ fn worst() -> Vec<(&'static str, Value)> {
     });
     let misspelt = json!({"type": "kafka", "metadata": Value::from_iter(unread)});
 
-    let query = format!("{}up", "a+".repeat(2000));
+    // As many operators and bytes as a query may have, to be parsed.
+    let query = format!("{}up", "a{b='c',d='e',f=''}+".repeat(200));
     let padded = json!({"type": "prometheus", "metadata": {"query": query, "customHeaders": "a=b,".repeat(500)}});
 
     let reader = |number: usize| json!({"type": "redis", "metadata": {"addressFromEnv": long_name(90_000 + number), "listName": "a"}});
@@ -124,7 +126,7 @@ fn worst() -> Vec<(&'static str, Value)> {
 
     vec![
         ("99,000 triggers", scaled(vec![kafka; LARGEST / 31])),
-        ("128,000 labels", labelled),
+        ("23,000 labels", labelled),
         (
             "500 triggers of 36 unknown keys",
             scaled(vec![misspelt; 500]),
