@@ -2,6 +2,7 @@
 
 mod alerts;
 mod chart;
+mod commands;
 mod config;
 mod hook;
 mod manifests;
