@@ -9,6 +9,8 @@ use promql_parser::{
 
 /// Bounds the parser's work and its recursion.
 pub const LONGEST: usize = 4096;
+/// For each operator, the parser goes over all of both operands again.
+pub const MOST_OPERATORS: usize = 200;
 
 #[derive(Debug, PartialEq)]
 pub enum Outcome {
@@ -47,16 +49,32 @@ const OWN_PODS: &str = "own";
 
 type Token<'a> = (token::TokenId, &'a str);
 
-pub fn outcome(query: &str) -> Outcome {
-    let plain = without_strings(query, &|_| false);
-    let parsed = tokens(&plain).and_then(|tokens| {
+/// `None` if the query is past the limits.
+pub fn outcome(query: &str) -> Option<Outcome> {
+    Some(match parse(query, &|_| false)? {
+        Ok((tree, names_pod)) => of(&tree, names_pod),
+        Err(error) => Outcome::Malformed(error),
+    })
+}
+
+/// The tree, and whether it names one pod. `None` if the query is past the limits.
+fn parse(query: &str, is_own: &dyn Fn(&str) -> bool) -> Option<Result<(Expr, bool), String>> {
+    if query.len() > LONGEST {
+        return None;
+    }
+    let plain = without_strings(query, is_own);
+    let tokens = tokens(&plain);
+    let is_operator = |(id, _): &&Token| token::TokenType::new(*id).is_operator();
+    if tokens.iter().flatten().filter(is_operator).count() > MOST_OPERATORS {
+        return None;
+    }
+    Some(tokens.and_then(|tokens| {
         check_durations(&tokens)?;
         let names_pod = tokens
             .windows(2)
             .any(|pair| matches!(pair, [(_, "pod"), (token::T_EQL, _)]));
-        Ok(of(&parser::parse(&plain)?, names_pod))
-    });
-    parsed.unwrap_or_else(Outcome::Malformed)
+        Ok((parser::parse(&plain)?, names_pod))
+    }))
 }
 
 /// Whether each of its series is of this workload's pods, and nothing stands in for them.
@@ -67,10 +85,7 @@ pub fn is_about_pods_of(query: &str, workload: &str) -> bool {
             Some(".*" | ".+" | "-.*" | "-.+")
         )
     };
-    let plain = without_strings(query, &is_own);
-    let is_safe =
-        query.len() <= LONGEST && tokens(&plain).is_ok_and(|it| check_durations(&it).is_ok());
-    is_safe && parser::parse(&plain).is_ok_and(|tree| needs_own_pods(&tree))
+    matches!(parse(query, &is_own), Some(Ok((tree, _))) if needs_own_pods(&tree))
 }
 
 fn needs_own_pods(expression: &Expr) -> bool {
