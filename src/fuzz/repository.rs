@@ -73,7 +73,7 @@ pub fn tracing(data: &[u8]) {
         Purpose::Settings,
     ];
     let mut inputs = Inputs::default();
-    inputs.has_replacements = data.len() % 2 == 0;
+    inputs.has_replacements = data.len().is_multiple_of(2);
     purposes
         .into_iter()
         .zip(files)
