@@ -52,7 +52,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         return;
     };
     let mut pods = case
-        .hints
+        .world
         .related(&Relation::PodsIn(operator.key.namespace.clone()))
         .objects;
     pods.retain(|pod| !pod.terminating);
