@@ -6,13 +6,14 @@ use super::{Checked, world::UnitWorld};
 use crate::{
     engine::{
         finding::{Field, Finding, Severity},
-        model::{FieldPath, Segment},
+        model::{FieldPath, Key, Segment},
         rules::manifest::WRONG_TYPE,
     },
     redact::{Mask, is_secret, unparsed_excerpt},
     report::{Diagnostic, Location},
     repository::{
-        Excerptable, Fault, Inputs, Manifest, Origin, Place, Purpose, Repository, Source, Unit,
+        Excerptable, Fault, Inputs, Located, Manifest, Origin, Place, Purpose, Repository, Source,
+        Unit,
     },
     yaml::{self, Node, TextFile},
 };
@@ -40,7 +41,24 @@ pub fn place(world: &UnitWorld, manifest: &Manifest, mut finding: Finding) -> (F
                 .is_excluded(Repository::path_of(&place.file))
         })
     };
-    let place = at_site().unwrap_or_else(|| place_in(world.unit, &manifest.origin, &finding));
+    // It was rendered as a part of the object that holds it.
+    let in_outer = || {
+        let Origin {
+            file,
+            document,
+            path,
+            ..
+        } = Some(&manifest.origin).filter(|_| manifest.is_embedded && world.unit.is_rendered)?;
+        let there = Finding {
+            path: path.clone().join(finding.path.segments()),
+            related: Vec::new(),
+            ..finding.clone()
+        };
+        Some(place_in(world.unit, &Origin::of(file, *document)?, &there))
+    };
+    let place = in_outer()
+        .or_else(at_site)
+        .unwrap_or_else(|| place_in(world.unit, &manifest.origin, &finding));
     if world.unit.is_rendered && finding.rule.id == WRONG_TYPE.id && !finding.edits.is_empty() {
         let written = place.value.as_ref().and_then(|value| value.node.as_str());
         if written.is_some_and(|text| text.contains("${")) {
@@ -229,6 +247,29 @@ pub fn of_fault(unit: &Unit, fault: &Fault, finding: Finding) -> Mergeable {
         in_unit(unit, Diagnostic::at(None, finding, Some(location))),
         (!unit.plan.is_plain_file()).then(String::new),
     )
+}
+
+/// For an object that is in a cluster only. `cause` is the one in the files that breaks it.
+pub fn of_stored(key: Key, mut finding: Finding, cause: Option<(&Unit, &Located)>) -> Diagnostic {
+    let location = cause.and_then(|(unit, located)| {
+        let there = Finding {
+            path: FieldPath::of("metadata.name"),
+            related: Vec::new(),
+            ..finding.clone()
+        };
+        (finding.message, finding.help) = (
+            unit.secrets.hide_in_finding(&finding.message),
+            unit.secrets.hide_in_finding(&finding.help),
+        );
+        let place = place_in(unit, &located.origin()?, &there);
+        Some(Location::new(&place.file, place.span.start(), None))
+    });
+    finding.edits.clear();
+    let diagnostic = Diagnostic::at(Some(key), finding, location);
+    match cause {
+        Some((unit, _)) => in_unit(unit, diagnostic),
+        None => diagnostic,
+    }
 }
 
 fn in_unit(unit: &Unit, mut diagnostic: Diagnostic) -> Diagnostic {
