@@ -110,7 +110,8 @@ fn prometheus(file: &TextFile, scenario: &mut Scenario) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The first column is the time, and each other one a series. An empty cell keeps the last value.
+/// The time is in the column of that name, or else the first. Each other one is a series.
+/// An empty cell keeps the last value.
 fn table(file: &TextFile, scenario: &mut Scenario) -> anyhow::Result<()> {
     // Grafana's export for Excel starts with a line such as `sep=,`.
     let delimiter = file.text.bytes().find(|byte| b",;\t".contains(byte));
@@ -120,6 +121,7 @@ fn table(file: &TextFile, scenario: &mut Scenario) -> anyhow::Result<()> {
         .flexible(true)
         .trim(csv::Trim::All)
         .from_reader(file.text.as_bytes());
+    let mut time_column = 0;
     for record in reader.records() {
         let record = record.with_context(|| file.name.clone())?;
         let place = || {
@@ -136,6 +138,15 @@ fn table(file: &TextFile, scenario: &mut Scenario) -> anyhow::Result<()> {
         };
         let mut cells = Vec::from_iter(&record);
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        if scenario.series.is_empty() {
+            time_column = cells
+                .iter()
+                .position(|title| title.eq_ignore_ascii_case("time"))
+                .unwrap_or(0);
+        }
+        if let Some(front) = cells.get_mut(..=time_column) {
+            front.rotate_right(1);
+        }
         let Some((first, cells)) = cells
             .split_first()
             .filter(|(first, _)| !first.starts_with("sep="))
@@ -160,6 +171,7 @@ fn table(file: &TextFile, scenario: &mut Scenario) -> anyhow::Result<()> {
                             .split('"')
                             .skip(1)
                             .step_by(2)
+                            .chain([*title])
                             .map(String::from)
                             .collect(),
                     ),

@@ -320,7 +320,7 @@ fn trigger_of(settings: &Settings, series: &Series, is_alone: bool) -> anyhow::R
         let labelled = Vec::from_iter(
             settable
                 .clone()
-                .filter(|(_, it)| labels.contains(&it.label)),
+                .filter(|(_, it)| labels.iter().any(|own| own.eq_ignore_ascii_case(&it.label))),
         );
         match (&labelled[..], &Vec::from_iter(settable)[..]) {
             ([(index, _)], _) => Ok(*index),

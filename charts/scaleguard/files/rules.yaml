@@ -52,6 +52,7 @@
 - unknown-parameter
 - unused-auth-parameter
 - plaintext-credential
+- ignored-identity
 - object-too-large
 - no-triggers
 - duplicate-trigger-name
@@ -75,7 +76,17 @@
 - cron-window-stays-open
 - loopback-address
 - invalid-query
+- queue-in-another-region
 - ratio-as-average-value
+- total-as-value
+- activation-strands-work
+- job-strategy-miscounts
+- never-scales-out
+- never-scales-in
+- never-wakes
+- trigger-lost-in-formula
+- formula-without-value
+- pod-selector-miscounts
 - overlapping-selectors
 - scale-selector-missing
 - replicas-set-elsewhere
@@ -93,6 +104,7 @@
 - labels-not-watched
 - operator-missing
 - metrics-api-unavailable
+- operator-lacks-aws-identity
 - operator-lacks-azure-identity
 - invalid-mode-label
 - changed-by-upgrade

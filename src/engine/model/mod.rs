@@ -183,9 +183,12 @@ impl Object {
 
     /// Whether its pods are known to have all of these labels, given by their fingerprints.
     pub fn has_pods_with(&self, labels: &[u32]) -> bool {
+        // Bounds the search.
+        const MOST_LABELS: usize = 16;
         let written = self.written.iter().flat_map(|written| &written.pod_labels);
         let own = written.chain(self.workload().into_iter().flat_map(|it| &it.selector));
-        !labels.is_empty() && labels.iter().all(|label| own.clone().any(|it| it == label))
+        (1..=MOST_LABELS).contains(&labels.len())
+            && labels.iter().all(|label| own.clone().any(|it| it == label))
     }
 
     pub fn workload(&self) -> Option<&Workload> {

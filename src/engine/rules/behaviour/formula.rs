@@ -75,16 +75,19 @@ pub static UNDEFINED: Rule = Rule {
     ),
 };
 
-/// Each costs a few runs of the formula.
-const MOST_TRIGGERS: usize = 16;
+/// Each trigger costs a few runs of the formula.
+const MOST_TRIGGERS: usize = 32;
+const LONGEST: usize = 4096;
 
 fn path() -> FieldPath {
     FieldPath::of("spec.advanced.scalingModifiers.formula")
 }
 
-/// The settings of a ScaledObject that has a formula.
+/// The settings of a ScaledObject that has a formula, unless that is too large to try out.
 pub(super) fn scaling_of<'a>(case: &Case<'a>) -> Option<(Settings<'a>, Modifiers<'a>)> {
-    case.scaled_object()?.modifiers()?;
+    let is_small = case.scaled_object()?.modifiers()?.formula.len() <= LONGEST
+        && case.triggers.len() <= MOST_TRIGGERS;
+    is_small.then_some(())?;
     let settings = Settings::of(case).ok()?;
     let modifiers = settings.modifiers.clone()?;
     Some((settings, modifiers))
@@ -101,10 +104,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
 fn unused(case: &Case, settings: &Settings, modifiers: &Modifiers, findings: &mut Vec<Finding>) {
     let read = BTreeSet::from_iter(&modifiers.formula.variables);
     let triggers = settings.triggers.iter().zip(&case.triggers);
-    for (trigger, written) in triggers
-        .filter(|(it, _)| it.source != Source::Resource)
-        .take(MOST_TRIGGERS)
-    {
+    for (trigger, written) in triggers.filter(|(it, _)| it.source != Source::Resource) {
         let title = quoted(&trigger.label);
         if !read.contains(&trigger.name) {
             let message =
@@ -160,8 +160,8 @@ fn divided_by_zero(settings: &Settings, modifiers: &Modifiers) -> Option<Finding
     if !modifiers.text.contains('/') || is_undefined(&|_| false) {
         return None;
     }
-    let mut names = modifiers.formula.variables.iter().take(MOST_TRIGGERS);
-    let name = names.find(|idle| is_undefined(&|name| name == **idle))?;
+    let mut names = settings.triggers.iter().map(|trigger| trigger.name);
+    let name = names.find(|idle| is_undefined(&|name| name == *idle))?;
     let message = format!(
         "the formula divides by zero when {} is 0, and then gives the HPA no usable number",
         quoted(name)
@@ -187,7 +187,7 @@ fn nil(settings: &Settings, modifiers: &Modifiers) -> Option<Finding> {
         .triggers
         .iter()
         .filter(|trigger| trigger.source == Source::External);
-    let fallible = Vec::from_iter(fallible.map(|trigger| trigger.name).take(MOST_TRIGGERS));
+    let fallible = Vec::from_iter(fallible.map(|trigger| trigger.name));
     let fails = |failed: &[&str]| match modifiers
         .formula
         .evaluate(&|name| (!failed.contains(&name)).then_some(1.0))
