@@ -115,8 +115,7 @@ pub static MISCOUNT: Rule = Rule {
 };
 
 pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let scaled = case.scaled().filter(|scaled| scaled.modifiers().is_none());
-    let Some(scaled) = scaled.filter(|_| case.object.has_known_counts()) else {
+    let Some(scaled) = case.scaled().filter(|scaled| scaled.modifiers().is_none()) else {
         return;
     };
     for trigger in case
@@ -131,7 +130,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             Some(Measure::Count | Measure::Replicas) => total(case, trigger, "a count"),
             _ => None,
         });
-        findings.extend(stranded(scaled, trigger, &metric));
+        findings
+            .extend(stranded(scaled, trigger, &metric).filter(|_| case.object.has_known_counts()));
         findings.extend(miscount(case, scaled, trigger, &metric));
     }
 }
