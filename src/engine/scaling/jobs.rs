@@ -116,7 +116,7 @@ impl Strategy {
     }
 
     /// The unfinished Jobs include the pending ones.
-    pub(super) fn to_start(&self, queue: Queue, unfinished: i32, pending: i32) -> i32 {
+    pub(super) fn jobs_started(&self, queue: Queue, unfinished: i32, pending: i32) -> i32 {
         if unfinished < self.minimum {
             return self.minimum - unfinished;
         }
@@ -149,6 +149,6 @@ impl Strategy {
         // What `custom` deducts is the user's own arithmetic, unless it is all or nothing.
         let is_partial = matches!(self.deduction, Deduction::Custom { fixed, share } if fixed != 0 || share.fract() != 0.0);
         (self.most > 1 && !is_partial)
-            .then(|| self.to_start(queue, self.minimum.saturating_add(1), 0) > 0)
+            .then(|| self.jobs_started(queue, self.minimum.saturating_add(1), 0) > 0)
     }
 }

@@ -51,7 +51,7 @@ impl Settings<'_> {
                 .queue(active.map(|(index, it)| (index, value(index), it.demand(0.0).target)));
             return self
                 .minimum
-                .saturating_add(strategy.to_start(queue, self.minimum, 0));
+                .saturating_add(strategy.jobs_started(queue, self.minimum, 0));
         }
         let mut state = State {
             replicas: self.least_awake(),

@@ -267,7 +267,7 @@ impl<'s> Run<'s> {
         });
         let (queue, unfinished) = (strategy.queue(active), self.state.replicas);
         let started = match queue.length > 0.0 || self.settings.minimum > 0 {
-            true => strategy.to_start(queue, unfinished, self.state.starting.count),
+            true => strategy.jobs_started(queue, unfinished, self.state.starting.count),
             false => 0,
         };
         let started = started.min(i32::MAX - unfinished);

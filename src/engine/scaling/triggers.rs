@@ -26,8 +26,8 @@ impl Settings<'_> {
         let (replicas, ready) = (state.replicas, state.ready());
         let counts_failures = reader == Reader::Hpa || self.polls_count_failures();
         let mut failed = None;
-        for index in 0..self.triggers.len() {
-            let (trigger, own) = (&self.triggers[index], &mut state.triggers[index]);
+        for (index, trigger) in self.triggers.iter().enumerate() {
+            let own = &mut state.triggers[index];
             if trigger.metric_type == MetricType::Resource {
                 own.answer = values[index].map_or(Answer::Error, Answer::Value);
                 continue;
