@@ -139,7 +139,11 @@ pub fn trigger_named(settings: &Settings, name: &str) -> anyhow::Result<usize> {
 }
 
 pub fn offer<T: AsRef<str>>(given: &str, names: impl IntoIterator<Item = T> + Clone) -> String {
-    match nearest(given, names.clone()) {
+    // Among so few names, two slips in a short one still tell which is meant.
+    let is_near = |name: &T| {
+        (4..=12).contains(&given.len()) && strsim::osa_distance(given, name.as_ref()) <= 2
+    };
+    match nearest(given, names.clone()).or_else(|| names.clone().into_iter().find(is_near)) {
         Some(near) => format!("did you mean {}?", quoted(near.as_ref())),
         None => {
             let names = names
