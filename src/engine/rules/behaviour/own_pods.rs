@@ -119,6 +119,7 @@ pub(super) fn are_read_by(case: &Case, trigger: &Trigger) -> bool {
         .flat_map(|scaler| scaler.addresses())
         .filter_map(given);
     let query = given("query")
+        .filter(|_| trigger.index < promql::MOST_QUERIES)
         .filter(|query| trigger.spec.scaler == "prometheus" && query.contains(&*target.name));
     addresses.any(|address| is_own_service(case, &target.name, address))
         || query.is_some_and(|query| promql::is_about_pods_of(query, &target.name))

@@ -11,6 +11,8 @@ use promql_parser::{
 pub const LONGEST: usize = 4096;
 /// For each operator, the parser goes over all of both operands again.
 pub const MOST_OPERATORS: usize = 200;
+/// Of one object.
+pub const MOST_QUERIES: usize = 32;
 
 #[derive(Debug, PartialEq)]
 pub enum Outcome {

@@ -1,6 +1,6 @@
 use super::{
     measure::{level, total},
-    promql::{self, Outcome},
+    promql::{self, MOST_QUERIES, Outcome},
     reach,
 };
 use crate::engine::{
@@ -38,7 +38,6 @@ pub static INVALID: Rule = Rule {
     ),
 };
 
-const MOST_QUERIES: usize = 32;
 const VICTORIA_METRICS: [&str; 8] = [
     "victoriametrics",
     "victoria-metrics",
