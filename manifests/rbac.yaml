@@ -100,10 +100,10 @@ rules:
   - {apiGroups: [servicebus.azure.com], resources: [namespaces, namespacesauthorizationrules], verbs: [get, list, watch]}
   - {apiGroups: [spv.no], resources: [azurekeyvaultsecrets], verbs: [get, list, watch]}
   - {apiGroups: [storage.azure.com], resources: [storageaccounts], verbs: [get, list, watch]}
-  # A stored object that stays broken gets a Warning Event.
+  # A stored object that stays broken gets a Warning Event. KEDA's own Events say why a trigger fails.
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

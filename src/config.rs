@@ -15,12 +15,13 @@ use crate::{
         Engine,
         custom::CustomRule,
         exception::Exception,
-        model::{Kind, Maker, Makers, Selector, Text, is_dns_label},
+        model::{Key, Kind, Maker, Makers, Object, Selector, Text, is_dns_label},
         policy::{Level, Mode, Policy},
         rule::Severity,
         rules,
         version::FullVersion,
         wording::{listed, nearest, quoted},
+        world::World,
     },
     repository::{Cluster, ClusterSettings, config_file},
     yaml,
@@ -89,6 +90,15 @@ impl Options {
 }
 
 impl Config {
+    /// By `ownerLabel`: the object's own, or else its namespace's.
+    pub fn owner(&self, object: &Object, world: &dyn World) -> Option<Text> {
+        let label = self.owner_label.as_ref()?;
+        object.labels.get(label).cloned().or_else(|| {
+            let namespace = Key::new(Kind::Namespace, "", object.key.namespace.clone());
+            world.get(&namespace).found()?.labels.get(label).cloned()
+        })
+    }
+
     pub fn cluster(&self, cluster: &Cluster) -> Option<&ClusterSettings> {
         self.clusters.get(cluster.name.as_deref()?)
     }

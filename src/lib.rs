@@ -15,6 +15,7 @@ mod fix;
 pub mod fuzz;
 mod monitor;
 mod panics;
+mod probe;
 mod redact;
 mod report;
 mod repository;

@@ -6,10 +6,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use self::selection::select;
 use crate::{
-    cluster::Snapshot,
+    cluster::{Inspector, Snapshot},
     config::Config,
     engine::{
+        Engine,
         model::{Key, Object, Text},
+        reported,
         version::{FullVersion, Version},
         world::World,
     },
@@ -36,18 +38,54 @@ pub struct Audit {
 
 pub struct Judged {
     pub key: Key,
+    owner: Option<Text>,
     /// The KEDA that serves it now.
     pub version: Version,
     /// Whether an operator or the user gave that version.
     pub version_is_known: bool,
 }
 
+impl Audit {
+    /// Adds that of one cluster, which may have a name.
+    pub fn add(
+        &mut self,
+        Self {
+            mut report,
+            objects,
+            uids,
+        }: Self,
+        cluster: Option<&str>,
+    ) {
+        if let Some(name) = cluster {
+            for found in report
+                .diagnostics
+                .iter_mut()
+                .chain(&mut report.installation)
+            {
+                found.clusters.insert(name.into());
+                found.identity += &format!(" in {name}");
+            }
+            report
+                .notes
+                .iter_mut()
+                .for_each(|note| *note = format!("in {name}, {note}"));
+        }
+        self.report.diagnostics.extend(report.diagnostics);
+        self.report.installation.extend(report.installation);
+        self.report.notes.extend(report.notes);
+        self.report.objects += report.objects;
+        self.report.silenced += report.silenced;
+        self.objects.extend(objects);
+        self.uids.extend(uids);
+    }
+}
+
 pub async fn run(
     client: kube::Client,
     request: Request<'_>,
     config: &Config,
+    engine: &Engine,
 ) -> anyhow::Result<Audit> {
-    let engine = &config.engine;
     let snapshot = Snapshot::take(client.clone(), request.namespaces.clone(), engine).await?;
     let mut objects = snapshot.keda_objects()?;
     let mut audit = Audit::default();
@@ -56,14 +94,33 @@ pub async fn run(
         objects.retain(|object| audit.uids.contains_key(&object.key));
     }
 
+    let vague = snapshot.map(&objects, |object, world| {
+        (request.upgrade_to.is_none() && reported::needs_events(object, world))
+            .then(|| object.key.clone())
+    });
+    let vague = vague.await;
+    let inspector = Inspector::new(client, engine.reader.clone());
+    let polls = inspector
+        .poll_failures(&Vec::from_iter(vague.iter().flatten()))
+        .await;
+    let gaps = inspector.take_unchecked().into_iter();
+    (audit.report.notes)
+        .extend(gaps.map(|gap| format!("why triggers fail is unchecked, for want of {gap}")));
+
     let judge = |object: &Arc<Object>, world: &dyn World| {
         let judgement = match request.upgrade_to {
             Some(version) => engine.judge_upgrade(object, world, version),
-            None => engine.judge(object, world),
+            None => {
+                let mut judgement = engine.judge(object, world);
+                let failure = reported::finding(object, world, &judgement.findings, &polls);
+                judgement.findings.extend(failure);
+                judgement
+            }
         };
         let keda = &judgement.resolved.keda;
         let judged = Judged {
             key: object.key.clone(),
+            owner: config.owner(object, world),
             version: keda.version,
             version_is_known: keda.version_is_known,
         };
@@ -78,10 +135,9 @@ pub async fn run(
         audit.report.silenced += silenced;
         for mut finding in findings {
             finding.reveal(|_| !request.is_for_cluster);
-            audit
-                .report
-                .diagnostics
-                .push(Diagnostic::new(judged.key.clone(), finding));
+            let mut found = Diagnostic::new(judged.key.clone(), finding);
+            found.owner = judged.owner.clone();
+            audit.report.diagnostics.push(found);
         }
         audit.objects.push(judged);
     }

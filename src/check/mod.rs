@@ -31,7 +31,7 @@ use crate::{
         Judgement,
         finding::Finding,
         installation::Installation,
-        model::{FieldPath, Key, Kind, Text},
+        model::{FieldPath, Key, Text},
         policy::Level,
         rules::{
             UNCHECKED,
@@ -40,7 +40,9 @@ use crate::{
         version::{FullVersion, Version},
         world::World,
     },
-    repository::{Clusters, Conformed, Manifest, Place, Renderer, Repository, Unit, Units},
+    repository::{
+        Clusters, Conformed, Located, Manifest, Place, Renderer, Repository, Unit, Units,
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -185,6 +187,20 @@ impl<'a> Check<'a> {
         Ok(scaled)
     }
 
+    /// Lends a way to find the definition that a unit's objects see among the files.
+    pub fn with_definitions<'u, T>(
+        &self,
+        units: &'u Units,
+        then: impl FnOnce(&dyn Fn(&Unit, &Key) -> Option<(&'u Unit, &'u Located)>) -> T,
+    ) -> anyhow::Result<T> {
+        let scopes = Scopes::new(units, self.config, self.complete)?;
+        let worlds = worlds(&scopes);
+        Ok(then(&|unit, key| {
+            let world = worlds.iter().find(|own| std::ptr::eq(own.unit, unit))?;
+            world.definition(key)
+        }))
+    }
+
     fn run_engine(
         &self,
         world: &UnitWorld,
@@ -195,18 +211,7 @@ impl<'a> Check<'a> {
             Some(version) => world.scope.engine.judge_upgrade(object, seen, version),
             None => world.scope.engine.judge(object, seen),
         };
-        let owner = self.config.owner_label.as_ref().and_then(|label| {
-            let namespace = || {
-                seen.get(&Key::new(Kind::Namespace, "", object.key.namespace.clone()))
-                    .found()
-            };
-            object
-                .labels
-                .get(label)
-                .cloned()
-                .or_else(|| namespace()?.labels.get(label).cloned())
-        });
-        (findings, resolved.keda, owner)
+        (findings, resolved.keda, self.config.owner(object, seen))
     }
 
     /// Joins the engine's findings with the faults of the object's text.

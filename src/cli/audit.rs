@@ -1,16 +1,19 @@
 //! `scaleguard audit`.
 
-use std::process::ExitCode;
+use std::{collections::HashSet, process::ExitCode};
+
+use anyhow::ensure;
 
 use crate::{
     audit::{self, Audit, Request},
     cluster::Connection,
-    config,
-    engine::{exception, model::Text, version::FullVersion},
+    config::{self, Config},
+    engine::{exception, model::Text, version::FullVersion, wording::listed},
     report::{
         self, Format, Syntax, policy_report, printable, summary, to_stderr, to_stdout,
         upgrade::Upgrade,
     },
+    repository::ClusterSettings,
 };
 
 #[derive(clap::Args)]
@@ -49,24 +52,75 @@ enum Output {
     Github,
     Gitlab,
     Junit,
+    Markdown,
     Policyreport,
+}
+
+/// The clusters to audit, by their names in the configuration. `--context` picks one.
+fn clusters<'a>(
+    connection: &Connection,
+    config: &'a Config,
+) -> Vec<Option<(&'a str, &'a ClusterSettings)>> {
+    let (picked, mut seen) = (
+        connection.has_context().then(|| connection.context()),
+        HashSet::new(),
+    );
+    let configured = config.clusters.iter().filter(|(_, own)| {
+        own.context.is_some()
+            && picked
+                .as_ref()
+                .is_none_or(|context| *context == own.context)
+            && seen.insert(&own.context)
+    });
+    match Vec::from_iter(configured.map(|(name, own)| Some((name.as_str(), own)))) {
+        none if none.is_empty() => vec![None],
+        clusters => clusters,
+    }
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config.load()?;
-    let audit = args.connection.run(async |client| {
-        let mut namespaces = args.namespace;
-        if namespaces.is_empty() && !args.all_namespaces {
-            namespaces.push(client.default_namespace().into());
+    let clusters = clusters(&args.connection, &config);
+    ensure!(
+        clusters.len() == 1 || args.output != Output::Policyreport,
+        "PolicyReports are for one cluster, and the configuration has several; pick one with --context"
+    );
+    let (mut audit, mut missed) = (Audit::default(), Vec::new());
+    for cluster in &clusters {
+        let (name, settings) = cluster.unzip();
+        let version = settings.and_then(|own| own.keda_version);
+        let engine = config
+            .engine
+            .with_version(config.engine.overrides.version.or(version));
+        let connection = args
+            .connection
+            .or_context(settings.and_then(|own| own.context.as_deref()));
+        let outcome = connection.run(async |client| {
+            let mut namespaces = args.namespace.clone();
+            if namespaces.is_empty() && !args.all_namespaces {
+                namespaces.push(client.default_namespace().into());
+            }
+            let request = Request {
+                namespaces,
+                selector: args.selector.as_deref(),
+                upgrade_to: args.upgrade_to,
+                is_for_cluster: args.output == Output::Policyreport,
+            };
+            audit::run(client, request, &config, &engine).await
+        });
+        match (outcome, name) {
+            // One cluster that is down must not hide the findings of the others.
+            (Err(error), Some(name)) if clusters.len() > 1 => {
+                audit
+                    .report
+                    .notes
+                    .push(format!("{name} was not audited: {error:#}"));
+                missed.push(name);
+            }
+            (outcome, _) => audit.add(outcome?, name),
         }
-        let request = Request {
-            namespaces,
-            selector: args.selector.as_deref(),
-            upgrade_to: args.upgrade_to,
-            is_for_cluster: args.output == Output::Policyreport,
-        };
-        audit::run(client, request, &config).await
-    })?;
+    }
+    audit.report.is_by_owner = config.owner_label.is_some();
     let present = (audit.objects.iter()).map(|object| (object.version, object.version_is_known));
     let upgrade = args
         .upgrade_to
@@ -96,6 +150,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Output::Github => Format::Github,
         Output::Gitlab => Format::Gitlab,
         Output::Junit => Format::Junit,
+        Output::Markdown => Format::Markdown,
         Output::Policyreport => {
             let objects = objects
                 .iter()
@@ -114,8 +169,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         output: format,
         gate: args.gate,
     };
-    Ok(options.print_with(report, |out, report| match upgrade {
+    let code = options.print_with(report, |out, report| match upgrade {
         Some(upgrade) => upgrade.in_full(args.verbose).write(out, report),
         None => summary::write(out, report, args.verbose),
-    })?)
+    })?;
+    ensure!(missed.is_empty(), "cannot audit {}", listed(missed, "and"));
+    Ok(code)
 }

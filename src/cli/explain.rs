@@ -12,11 +12,12 @@ use crate::{
         wording::{nearest, quoted},
     },
     report::{Syntax, manual, to_stdout},
+    why,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A rule's id, or a trigger's type
+    /// The id of a rule or of a cause in `why`, or a trigger's type
     #[arg(value_name = "RULE|SCALER")]
     topic: String,
     #[command(flatten)]
@@ -31,11 +32,20 @@ pub fn run(Args { topic, config }: Args) -> anyhow::Result<ExitCode> {
         .map_or(Version::NEWEST, |full| full.minor);
     let text = if let Some(rule) = engine.rules().find(|rule| rule.id == topic) {
         manual::explanation(rule)
+    } else if let Some(text) = why::manual::explanation(&topic) {
+        text
     } else if let Some(scaler) = catalog::scaler(&topic) {
         scaler.describe(keda_version).to_string()
     } else {
         let scalers = catalog::scalers().iter().map(|scaler| scaler.name);
-        match nearest(&topic, engine.rules().map(|rule| rule.id).chain(scalers)) {
+        match nearest(
+            &topic,
+            engine
+                .rules()
+                .map(|rule| rule.id)
+                .chain(scalers)
+                .chain(why::manual::ids()),
+        ) {
             Some(near) => bail!(
                 "no rule or scaler is named {}; did you mean {}?",
                 quoted(&topic),

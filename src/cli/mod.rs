@@ -7,6 +7,7 @@ mod completions;
 mod diff;
 mod explain;
 mod fix;
+mod probe;
 mod rules;
 mod schema;
 mod serve;
@@ -48,6 +49,8 @@ enum Command {
     Audit(audit::Args),
     /// Say what keeps a workload from scaling, read-only
     Why(why::Args),
+    /// Have the cluster's KEDA try the triggers in files, through short-lived copies
+    Probe(probe::Args),
     /// Show the replica counts that an object gives, at a glance or for given values
     Simulate(simulate::Args),
     /// Run the *.scaling-test.yaml files of a repository
@@ -89,6 +92,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Diff(args) => diff::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Why(args) => why::run(args),
+        Command::Probe(args) => probe::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Test(args) => test::run(args),
         Command::Fix(args) => fix::run(args),

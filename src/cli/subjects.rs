@@ -1,4 +1,4 @@
-//! How `simulate` and `test` find their objects.
+//! How `simulate`, `test` and `probe` find their objects.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use crate::{
     check::{self, Check},
     config,
     report::{printable, to_stderr},
-    repository::{Renderer, Rendering, Repository, Unit},
+    repository::{Renderer, Rendering, Repository, Unit, Units},
     simulate::Subject,
 };
 
@@ -16,9 +16,9 @@ pub struct Sources {
     /// Leave out the files that match, as a line of .gitignore would
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// The namespace of objects that name none
-    #[arg(short, long, value_name = "NS", default_value = "default")]
-    namespace: String,
+    /// The namespace of objects that name none [default: default; for probe, the context's]
+    #[arg(short, long, value_name = "NS")]
+    pub namespace: Option<String>,
     #[command(flatten)]
     rendering: Rendering,
     #[command(flatten)]
@@ -52,16 +52,16 @@ impl Found<'_> {
 
 impl Sources {
     /// Renders as `check` does, and says on standard error what could not be read or rendered.
-    pub fn read<T>(
+    pub fn render<T>(
         self,
         paths: &[PathBuf],
-        then: impl FnOnce(&Repository, &[Found]) -> anyhow::Result<T>,
+        then: impl FnOnce(&Check, &Units) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let (repository, config) = open(paths, &self.exclude, self.config, false)?;
         let check = Check {
             config: &config,
             renderer: &Renderer::new(self.rendering),
-            namespace: &self.namespace,
+            namespace: self.namespace.as_deref().unwrap_or("default"),
             complete: false,
             upgrade_to: None,
         };
@@ -74,23 +74,34 @@ impl Sources {
                 printable(&gap.message)
             ));
         }
-        let scaled = check.scaled(&units)?;
-        let found = scaled.iter().map(|(unit, manifest, judgement)| {
-            let origin = match unit.is_rendered {
-                true => unit
-                    .plan
-                    .inputs
-                    .base(&manifest.origin)
-                    .map(|(_, base)| base),
-                false => Some(&manifest.origin),
-            };
-            Found {
-                subject: Subject::new(judgement, &unit.plan.name, &unit.secrets),
-                is_selected: manifest.is_selected,
-                unit,
-                file: origin.map(|origin| Repository::path_of(&origin.file)),
-            }
-        });
-        then(&repository, &Vec::from_iter(found))
+        then(&check, &units)
+    }
+
+    /// The same, down to each ScaledObject and ScaledJob.
+    pub fn read<T>(
+        self,
+        paths: &[PathBuf],
+        then: impl FnOnce(&Repository, &[Found]) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        self.render(paths, |check, units| {
+            let scaled = check.scaled(units)?;
+            let found = scaled.iter().map(|(unit, manifest, judgement)| {
+                let origin = match unit.is_rendered {
+                    true => unit
+                        .plan
+                        .inputs
+                        .base(&manifest.origin)
+                        .map(|(_, base)| base),
+                    false => Some(&manifest.origin),
+                };
+                Found {
+                    subject: Subject::new(judgement, &unit.plan.name, &unit.secrets),
+                    is_selected: manifest.is_selected,
+                    unit,
+                    file: origin.map(|origin| Repository::path_of(&origin.file)),
+                }
+            });
+            then(units.repository, &Vec::from_iter(found))
+        })
     }
 }

@@ -1,6 +1,8 @@
 //! `scaleguard why`.
 
-use std::process::ExitCode;
+use std::{fmt::Display, process::ExitCode};
+
+use serde::Serialize;
 
 use crate::{
     cluster::Connection,
@@ -11,9 +13,12 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A ScaledObject, a ScaledJob or a workload, such as `worker` or `deployment/worker`
+    /// A ScaledObject, a ScaledJob or a workload, such as `worker` or `deployment/worker` [default: every object that is not healthy]
     #[arg(value_name = "[KIND/]NAME")]
-    subject: Subject,
+    subject: Option<Subject>,
+    /// Look at every namespace
+    #[arg(short = 'A', long, conflicts_with_all = ["namespace", "subject"])]
+    all_namespaces: bool,
     /// Its namespace [default: the context's]
     #[arg(short, long, value_name = "NS")]
     namespace: Option<String>,
@@ -27,23 +32,53 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub(super) enum Format {
     Text,
     Json,
 }
 
+impl Format {
+    /// Prints an answer, and gives the exit code for it.
+    pub(super) fn print(
+        self,
+        answer: &(impl Display + Serialize),
+        is_well: bool,
+    ) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Text => to_stdout(Syntax::Text, |out| write!(out, "{answer}")),
+            Self::Json => to_stdout(Syntax::Json, |out| {
+                writeln!(out, "{}", serde_json::to_string_pretty(answer)?)
+            }),
+        }?;
+        Ok(ExitCode::from(u8::from(!is_well)))
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config.load()?;
-    let diagnosis = args.connection.run(async |client| {
-        let namespace = args.namespace.filter(|name| !name.is_empty());
-        let namespace = namespace.unwrap_or_else(|| client.default_namespace().into());
-        why::explain(client, &args.subject, &namespace, &config).await
-    })?;
-    match args.output {
-        Format::Text => to_stdout(Syntax::Text, |out| write!(out, "{diagnosis}")),
-        Format::Json => to_stdout(Syntax::Json, |out| {
-            writeln!(out, "{}", serde_json::to_string_pretty(&diagnosis)?)
-        }),
-    }?;
-    Ok(ExitCode::from(u8::from(diagnosis.state != Hold::Healthy)))
+    let namespace = |client: &kube::Client| match args.namespace.as_deref() {
+        _ if args.all_namespaces => String::new(),
+        None | Some("") => client.default_namespace().into(),
+        Some(name) => name.into(),
+    };
+    let Some(subject) = &args.subject else {
+        let overview = args
+            .connection
+            .run(async |client| why::survey(client.clone(), &namespace(&client), &config).await)?;
+        return args.output.print(&overview, overview.is_healthy());
+    };
+    let diagnosis = args
+        .connection
+        .run_with_config(async |client, connection| {
+            why::explain(
+                client.clone(),
+                connection,
+                subject,
+                &namespace(&client),
+                &config,
+            )
+            .await
+        })?;
+    args.output
+        .print(&diagnosis, diagnosis.state == Hold::Healthy)
 }

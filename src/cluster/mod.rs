@@ -4,8 +4,11 @@ mod api;
 mod cache;
 mod confirm;
 mod discovery;
+mod events;
+pub mod inspector;
 mod list;
 mod live;
+mod metrics;
 mod scope;
 mod snapshot;
 #[cfg(any(test, fuzzing))]
@@ -24,8 +27,11 @@ use self::{api::Api, cache::Cache, discovery::Discovery, live::LiveReads, watch:
 pub use self::{
     api::is_name,
     confirm::Outcome,
+    events::Event,
+    inspector::{Inspector, NoAnswer},
+    metrics::MetricsApi,
     scope::Scope,
-    snapshot::{Connection, Snapshot},
+    snapshot::{Connection, Snapshot, progress},
     view::{Budget, View},
 };
 use crate::{
@@ -91,11 +97,14 @@ impl Cluster {
         !self.cache.read().is_starting()
     }
 
-    /// Every cached object that rules judge.
+    /// Every cached object that rules judge, but for the short-lived ones of `probe`.
     pub fn keda_objects(&self) -> Vec<Arc<Object>> {
         let cache = self.cache.read();
         let objects = Kind::KEDA.iter().flat_map(|kind| cache.index.all(kind));
-        objects.cloned().collect()
+        objects
+            .filter(|object| !object.is_probe())
+            .cloned()
+            .collect()
     }
 
     /// `None` where the kind is not cached.

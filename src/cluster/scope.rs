@@ -3,6 +3,8 @@
 use super::cache::Collection;
 use crate::engine::model::{Kind, Text};
 
+/// Past this many namespaces, one list of them all is cheaper.
+pub(super) const MOST_NAMESPACES: usize = 16;
 /// The kinds that rules look up beside a scaled object.
 const NEARBY: [Kind; 6] = [
     Kind::ScaledObject,

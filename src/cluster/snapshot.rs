@@ -15,6 +15,7 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use super::{
     Budget, Cluster, Scope, SecretAccess, View,
     cache::{Collection, State},
+    scope::MOST_NAMESPACES,
 };
 use crate::engine::{
     Engine,
@@ -29,8 +30,6 @@ const BUDGET: Budget = Budget {
     reads: 10_000,
 };
 const OBJECTS_AT_ONCE: usize = 8;
-/// Past this many namespaces, one list of them all is cheaper.
-const MOST_NAMESPACES: usize = 16;
 /// These say where the operator is, and where an object is that was sought in the wrong namespace.
 const EVERYWHERE: [Kind; 5] = [
     Kind::Deployment,
@@ -60,19 +59,52 @@ impl Connection {
         }
     }
 
+    pub fn has_context(&self) -> bool {
+        self.context.is_some()
+    }
+
+    /// The name of the context that it uses. There is none inside a pod.
+    pub fn context(&self) -> Option<String> {
+        self.context.clone().or_else(|| {
+            let file = self.kubeconfig.as_ref();
+            file.map_or_else(Kubeconfig::read, Kubeconfig::read_from)
+                .ok()?
+                .current_context
+        })
+    }
+
+    pub fn default_namespace(&self) -> Option<String> {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().ok()?;
+        Some(runtime.block_on(self.config()).ok()?.default_namespace)
+    }
+
     /// Connects, and does a command's work.
     pub fn run<T>(
         &self,
         work: impl AsyncFnOnce(kube::Client) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
+        self.run_with_config(async |client, _| work(client).await)
+    }
+
+    /// The same, for work that also needs another client.
+    pub fn run_with_config<T>(
+        &self,
+        work: impl AsyncFnOnce(kube::Client, &kube::Config) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let mut runtime = tokio::runtime::Builder::new_current_thread();
-        let outcome =
-            (runtime.enable_all().build()?).block_on(async { work(self.connect().await?).await });
+        let outcome = runtime.enable_all().build()?.block_on(async {
+            let config = self.config().await?;
+            let client = config
+                .clone()
+                .try_into()
+                .context("cannot use the kubeconfig")?;
+            work(client, &config).await
+        });
         progress(format_args!(""));
         outcome
     }
 
-    async fn connect(&self) -> anyhow::Result<kube::Client> {
+    async fn config(&self) -> anyhow::Result<kube::Config> {
         let options = KubeConfigOptions {
             context: self.context.clone(),
             ..Default::default()
@@ -87,8 +119,7 @@ impl Connection {
                 (None, None) => kube::Config::infer().await?,
             })
         };
-        kube::Client::try_from(config.await.context("cannot find a cluster")?)
-            .context("cannot use the kubeconfig")
+        config.await.context("cannot find a cluster")
     }
 }
 
@@ -228,7 +259,7 @@ impl Cluster {
 }
 
 /// Rewrites one line on a terminal, and says nothing elsewhere.
-fn progress(line: std::fmt::Arguments) {
+pub fn progress(line: std::fmt::Arguments) {
     let mut stderr = std::io::stderr();
     if stderr.is_terminal() {
         drop(write!(stderr, "\r\x1b[K{line}"));

@@ -14,6 +14,7 @@ use crate::{
     engine::{
         finding::Finding,
         model::{Key, Object, fingerprint},
+        reported::{self, PollFailures},
         rules::{Impact, UNCHECKED},
     },
     panics,
@@ -35,9 +36,10 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn new(config: &Config, object: &Object, view: &View) -> Self {
+    pub fn new(config: &Config, object: &Object, view: &View, polls: &PollFailures) -> Self {
         let _span = panics::span(&object.key.namespace, &object.key.name);
-        let findings = config.engine.judge(object, view).findings;
+        let mut findings = config.engine.judge(object, view).findings;
+        findings.extend(reported::finding(object, view, &findings, polls));
         let is_unchecked = |finding: &Finding| finding.rule.id == UNCHECKED.id;
         let (unchecked, findings): (Vec<_>, _) = findings.into_iter().partition(is_unchecked);
         let findings = config.policy.grade(object, findings);

@@ -3,6 +3,7 @@
 mod events;
 mod gauges;
 mod health;
+mod polls;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ use self::{
     events::Notice,
     gauges::Gauges,
     health::{Check, Health},
+    polls::Polls,
 };
 use crate::{
     cluster::{Budget, Cluster, View},
@@ -48,6 +50,7 @@ pub struct Monitor {
     /// Of the objects that have findings, or have had an Event.
     health: BTreeMap<Key, Health>,
     gauges: Gauges,
+    polls: Polls,
 }
 
 impl Monitor {
@@ -63,6 +66,7 @@ impl Monitor {
             grace_period,
             health: BTreeMap::new(),
             gauges: Gauges::new(registry),
+            polls: Polls::default(),
         }
     }
 
@@ -92,6 +96,7 @@ impl Monitor {
         let stored: HashSet<_> = objects.iter().map(|object| &object.key).collect();
         self.health.retain(|key, _| stored.contains(key));
         drop(stored);
+        self.polls.update(&self.cluster, &objects, BUDGET).await;
 
         let mut events_left = MOST_EVENTS_A_PASS;
         self.gauges.show(&self.health, self.grace_period);
@@ -117,7 +122,7 @@ impl Monitor {
     async fn check(&self, object: &Object) -> Check {
         tokio::task::coop::consume_budget().await;
         let mut view = View::new(&self.cluster, BUDGET);
-        let judge = |view: &View| Check::new(&self.config, object, view);
+        let judge = |view: &View| Check::new(&self.config, object, view, &self.polls.failures);
         view.settle(judge).await
     }
 
@@ -130,7 +135,9 @@ impl Monitor {
                 (Some(broken), reported) if reported != Some(health.identity(broken)) => {
                     *left -= 1;
                     // An Event is held to the standard of a denial.
-                    let judge = |view: &View| Check::new(&self.config, &broken.object, view);
+                    let judge = |view: &View| {
+                        Check::new(&self.config, &broken.object, view, &self.polls.failures)
+                    };
                     let check = View::new(&self.cluster, BUDGET).confirm(judge).await;
                     if check.fingerprint() != broken.faults {
                         continue;

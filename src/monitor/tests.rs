@@ -177,3 +177,74 @@ async fn the_first_pass_publishes_before_it_is_complete() {
         [BATCH + 1, 1]
     );
 }
+
+fn failing_worker() -> String {
+    let status = "status: {conditions: [{type: Ready, status: 'False', reason: TriggerError}]}";
+    worker().replace(
+        "kind: ScaledObject,",
+        &format!("kind: ScaledObject, {status},"),
+    )
+}
+
+fn hpa(condition: &str) -> String {
+    let metadata = "name: keda-hpa-worker, labels: {scaledobject.keda.sh/name: worker}";
+    let target = "{apiVersion: apps/v1, kind: Deployment, name: worker}";
+    let body = format!("spec: {{scaleTargetRef: {target}}}, status: {{conditions: [{condition}]}}");
+    document("autoscaling/v2", "HorizontalPodAutoscaler", metadata, &body)
+}
+
+#[tokio::test]
+async fn a_failure_that_keda_reports_counts_with_its_cause() {
+    let about =
+        "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, namespace: default, name: worker}";
+    let error = "dial amqp://app:hunter2@broker.queues: lookup broker.queues: no such host";
+    let body = format!("involvedObject: {about}, reason: KEDAScalerFailed, message: '{error}'");
+    let objects = credentials("url") + &document("v1", "Event", "name: failed", &body);
+    let mut scene = Scene::new(&(objects + &failing_worker()), Duration::ZERO).await;
+    assert_eq!(scene.pass().await, [1, 1, 0]);
+    assert_eq!(scene.metric(r#"rule="trigger-dns-failed""#), 1);
+    let events = scene.fake.stored("Event");
+    let said = events
+        .iter()
+        .find(|one| one["reason"] == "ScalingBroken")
+        .unwrap()
+        .to_string();
+    assert!(
+        said.contains("the DNS lookup fails") && !said.contains("broker.queues"),
+        "{said}"
+    );
+
+    scene.fake.take_calls();
+    scene.pass().await;
+    assert!(
+        !scene
+            .fake
+            .take_calls()
+            .iter()
+            .any(|call| call.contains("events"))
+    );
+    scene.store(&worker()).await;
+    assert_eq!(scene.pass().await, [0, 1, 1]);
+}
+
+#[tokio::test]
+async fn a_failure_that_a_finding_explains_counts_once() {
+    let mut scene = Scene::new(&failing_worker(), Duration::ZERO).await;
+    assert_eq!(scene.pass().await, [1, 1, 0]);
+    assert_eq!(scene.metric(r#"rule="auth-not-found""#), 1);
+}
+
+#[tokio::test]
+async fn an_hpa_counts_when_it_fails_and_not_when_it_rests() {
+    let inactive = |reason| {
+        hpa(&format!(
+            "{{type: ScalingActive, status: 'False', reason: {reason}}}"
+        ))
+    };
+    let objects = credentials("url") + &worker() + &inactive("ScalingDisabled");
+    let mut scene = Scene::new(&objects, Duration::ZERO).await;
+    assert_eq!(scene.pass().await, [0; 3]);
+    scene.store(&inactive("FailedGetResourceMetric")).await;
+    assert_eq!(scene.pass().await, [1, 1, 0]);
+    assert_eq!(scene.metric(r#"rule="hpa-metrics-unavailable""#), 1);
+}

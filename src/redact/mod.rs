@@ -15,6 +15,7 @@ mod tests;
 pub use self::{
     manifest::{Excerpt, Mask, hide_lines, unparsed_excerpt},
     message::{message, regex},
+    public::is_public,
     secrets::{Secrets, generator_values, is_secret, secret_values},
 };
 

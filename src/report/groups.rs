@@ -54,9 +54,12 @@ impl<'a> Group<'a> {
     /// A line for each of the first places, and one that counts the rest.
     pub fn write_places(&self, out: &mut dyn Write, most: usize) -> io::Result<()> {
         for found in self.0.iter().take(most) {
-            let file = found.location.as_ref().map(ToString::to_string);
+            let cluster = found.clusters.first().map(ToString::to_string);
+            let file = found.location.as_ref().map(ToString::to_string).or(cluster);
             let place = Vec::from_iter(file.into_iter().chain(found.field())).join(": ");
-            writeln!(out, "  in: {}", printable(&place))?;
+            if !place.is_empty() {
+                writeln!(out, "  in: {}", printable(&place))?;
+            }
         }
         match self.0.len().saturating_sub(most) {
             0 => Ok(()),
@@ -69,7 +72,11 @@ impl<'a> Group<'a> {
 pub fn count_objects<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> usize {
     let identities = diagnostics.into_iter().map(|found| {
         let file = found.location.as_ref().map(|location| &location.file);
-        (&found.object, file)
+        (
+            &found.object,
+            file,
+            file.is_none().then_some(&found.clusters),
+        )
     });
     BTreeSet::from_iter(identities).len()
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Report, printable, severity_name};
+use super::{Diagnostic, Report, owners, printable, severity_name};
 use crate::engine::{finding::Severity, wording::listed};
 
 /// With these, a table stays within the 65,536 characters of a comment on GitHub.
@@ -10,7 +10,27 @@ const MOST_ROWS: usize = 25;
 const LONGEST_CELL: usize = 1000;
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let mut findings = Vec::from_iter(&report.diagnostics);
+    if report.is_by_owner {
+        for owner in owners::of(report) {
+            writeln!(out, "### {}\n", text(&owner.heading()))?;
+            write_findings(out, owner.findings)?;
+        }
+    } else {
+        write_findings(out, report.diagnostics.iter().collect())?;
+    }
+    let changes = report.changes.iter().flatten();
+    let rows = changes.map(|change| {
+        [
+            change.verb().into(),
+            lines([&change.object(), &format!("in {}", change.place())]),
+            lines(&change.effects),
+        ]
+    });
+    table(out, ["Scaling", "Object", "Effect"], rows)?;
+    writeln!(out, "{}", text(&report.to_string()))
+}
+
+fn write_findings(out: &mut dyn Write, mut findings: Vec<&Diagnostic>) -> io::Result<()> {
     findings.sort_by_key(|found| std::cmp::Reverse(found.severity));
     let rows = findings.into_iter().map(|found| {
         let severity = severity_name(found.severity);
@@ -39,17 +59,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         out,
         ["Finding", "Where", "What is wrong, and the fix"],
         rows,
-    )?;
-    let changes = report.changes.iter().flatten();
-    let rows = changes.map(|change| {
-        [
-            change.verb().into(),
-            lines([&change.object(), &format!("in {}", change.place())]),
-            lines(&change.effects),
-        ]
-    });
-    table(out, ["Scaling", "Object", "Effect"], rows)?;
-    writeln!(out, "{}", text(&report.to_string()))
+    )
 }
 
 /// The cells are Markdown already. Nothing is written if there is no row.

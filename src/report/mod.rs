@@ -11,6 +11,7 @@ mod json;
 mod junit;
 pub mod manual;
 pub mod markdown;
+mod owners;
 pub mod policy_report;
 
 mod sarif;
@@ -60,6 +61,8 @@ pub struct Report {
     /// How many files were read; none for a cluster.
     pub files: usize,
     pub is_of_files: bool,
+    /// Whether to give each owner a section.
+    pub is_by_owner: bool,
     /// The files that are not manifests.
     pub passed_over: Vec<Arc<str>>,
     /// The templates that hold KEDA's kinds, but gave no object.
@@ -291,7 +294,12 @@ impl Report {
         let mut said = HashSet::new();
         self.diagnostics.retain(|found| {
             !found.rule.is_about_installation()
-                || said.insert((found.rule.id, found.severity, found.subject.clone()))
+                || said.insert((
+                    found.rule.id,
+                    found.severity,
+                    found.subject.clone(),
+                    found.location.is_none().then(|| found.clusters.clone()),
+                ))
         });
     }
 }

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::{
-    Report, counted,
+    Diagnostic, Report, counted,
     groups::{Group, group_by},
-    printable, severity_name,
+    owners, printable, severity_name,
 };
 
 const MESSAGES_OF_A_RULE: usize = 10;
@@ -14,15 +14,22 @@ const PLACES_OF_A_MESSAGE: usize = 5;
 /// Unless `in_full`, long lists are cut.
 pub fn write(out: &mut dyn Write, report: &Report, in_full: bool) -> io::Result<()> {
     writeln!(out, "{report}")?;
-    write_rules(out, report, in_full)?;
+    if report.is_by_owner {
+        for owner in owners::of(report) {
+            writeln!(out, "\n== {}", printable(&owner.heading()))?;
+            write_rules(out, owner.findings, in_full)?;
+        }
+    } else {
+        write_rules(out, report.diagnostics.iter().collect(), in_full)?;
+    }
     let of_installation = group_by(&report.installation, |found| &found.message);
     of_installation
         .iter()
         .try_for_each(|group| write_message(out, group, usize::MAX))
 }
 
-fn write_rules(out: &mut dyn Write, report: &Report, in_full: bool) -> io::Result<()> {
-    let rules = group_by(&report.diagnostics, |found| found.rule.id);
+fn write_rules(out: &mut dyn Write, findings: Vec<&Diagnostic>, in_full: bool) -> io::Result<()> {
+    let rules = group_by(findings, |found| found.rule.id);
     if rules.is_empty() {
         return Ok(());
     }

@@ -15,7 +15,7 @@ use crate::{
     engine::{
         finding::Severity,
         model::{FieldPath, Key, Kind, Mark, Object},
-        policy::{Circumstances, Decision, Mode},
+        policy::{Action, Circumstances, Decision, Mode},
         rules::{self, UNCHECKED},
         world::{Doubt, World},
     },
@@ -117,6 +117,8 @@ impl Admission {
         decisions.retain(|Decision { finding, .. }| {
             finding.severity > Severity::Note || finding.rule.id == UNCHECKED.id
         });
+        // A probe's copy is denied as any object is, and its warnings are for the original.
+        decisions.retain(|decision| !object.is_probe() || decision.action == Action::Deny);
         Verdict {
             key: Some(object.key.clone()),
             decisions,

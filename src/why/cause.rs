@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::engine::finding::Finding;
+use crate::engine::{failure::Failure, finding::Finding, wording::quoted};
 
 /// How firmly a workload is held.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Hold {
     /// Not at all.
@@ -18,7 +18,7 @@ pub enum Hold {
 
 #[derive(Debug, Serialize)]
 pub struct Cause {
-    /// Permanent: a rule's id, or one of those in `docs/troubleshooting.md`.
+    /// Permanent: a rule's id, or one of those in [`manual`](super::manual).
     pub rule: String,
     pub message: String,
     pub help: String,
@@ -28,6 +28,9 @@ pub struct Cause {
     /// That of the finding that it repeats.
     #[serde(skip)]
     pub subject: Option<String>,
+    /// The trigger's server, where that is the cause.
+    #[serde(skip)]
+    pub server: Option<String>,
 }
 
 impl Hold {
@@ -39,6 +42,7 @@ impl Hold {
             evidence: Vec::new(),
             hold: self,
             subject: None,
+            server: None,
         }
     }
 
@@ -50,6 +54,15 @@ impl Hold {
 }
 
 impl Cause {
+    pub fn of_failure(failure: &Failure, trigger: &str, server: Option<String>) -> Self {
+        let host = server.as_deref().map(|host| quoted(host).to_string());
+        let message = failure.message(trigger, host.as_deref());
+        Self {
+            server,
+            ..Hold::Broken.by(failure.rule.id, message, failure.help)
+        }
+    }
+
     pub fn seen(mut self, evidence: impl IntoIterator<Item = String>) -> Self {
         self.evidence.extend(evidence);
         self

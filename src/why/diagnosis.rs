@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     cause::{Cause, Hold},
-    links,
+    count, links,
     readings::{Reading, readings},
     state::{NotScaled, State},
     wording::{kubectl, replicas},
@@ -47,11 +47,15 @@ pub struct Replicas {
     pub wanted: Option<i32>,
     pub min: i32,
     pub max: i32,
+    /// Why `current` is what it is.
+    pub reason: Option<String>,
 }
 
 pub fn diagnose(state: &State) -> Diagnosis {
     let triggers = readings(state);
-    let (notes, mut causes): (Vec<_>, Vec<_>) = links::follow(state, &triggers)
+    let all = links::follow(state, &triggers);
+    let reason = count::reason(state, &triggers, &all);
+    let (notes, mut causes): (Vec<_>, Vec<_>) = all
         .into_iter()
         .partition(|cause| cause.hold == Hold::Healthy);
     // A limit is often reached because of a fault, and never the other way round.
@@ -81,6 +85,7 @@ pub fn diagnose(state: &State) -> Diagnosis {
             wanted: links::wanted(&triggers),
             min: state.idle_replicas(),
             max: state.max_replicas(),
+            reason,
         }),
         triggers,
     }

@@ -10,13 +10,16 @@ use k8s_openapi::api::{
 use kube::api::ListParams;
 use serde_json::Value;
 
-use super::{
-    inspector::{Inspector, NoAnswer, collection, segment},
-    state::NotScaled,
-};
-use crate::engine::{
-    model::{Body, Key, Kind, Object},
-    wording::{listed, nearest, quoted},
+use super::state::NotScaled;
+use crate::{
+    cluster::{
+        Inspector, NoAnswer,
+        inspector::{collection, keda_collection, segment},
+    },
+    engine::{
+        model::{Body, Key, Kind, Object},
+        wording::{listed, nearest, quoted},
+    },
 };
 
 const SCALED: [Kind; 2] = [Kind::ScaledObject, Kind::ScaledJob];
@@ -143,7 +146,7 @@ async fn by_name(
     let (mut found, mut refused) = (Vec::new(), None);
     for kind in SCALED.iter().filter(|kind| subject.may_be(kind)) {
         match inspector
-            .get(&keda_path(kind, Some(namespace)), &segment(&subject.name))
+            .get(&keda_collection(kind, namespace), &segment(&subject.name))
             .await
         {
             Ok(json) => found.extend(candidate(inspector, kind, json)),
@@ -181,15 +184,6 @@ fn unlisted(reason: NoAnswer, namespace: &str) -> anyhow::Error {
     }
 }
 
-fn keda_path(kind: &Kind, namespace: Option<&str>) -> String {
-    let scope = namespace.map(|name| format!("namespaces/{}/", segment(name)));
-    let plural = format!("{}s", kind.name().to_ascii_lowercase());
-    format!(
-        "/apis/keda.sh/v1alpha1/{}{plural}",
-        scope.unwrap_or_default()
-    )
-}
-
 fn candidate(inspector: &Inspector, kind: &Kind, json: Value) -> Option<Candidate> {
     let object = inspector.parse(kind, &json)?;
     Some(Candidate { object, json })
@@ -205,7 +199,12 @@ async fn list(
         field_selector: name.map(|name| format!("metadata.name={name}")),
         ..ListParams::default()
     };
-    let items = inspector.list(&keda_path(kind, namespace), filter).await?;
+    let items = inspector
+        .list(
+            &keda_collection(kind, namespace.unwrap_or_default()),
+            filter,
+        )
+        .await?;
     Ok(items
         .into_iter()
         .filter_map(|json| candidate(inspector, kind, json))

@@ -1,28 +1,46 @@
 //! `scaleguard why`: what holds a workload back, root cause first.
 //!
-//! [`find`] and [`gather`] read the cluster into a [`state::State`]. From there on nothing does I/O:
-//! [`diagnose`] asks each of the [`links`] in the chain from trigger to pod.
+//! [`find`] and [`gather`] read the cluster into a [`state::State`], and [`survey`] into one for each
+//! object. From there on nothing does I/O: [`diagnose`] asks each of the [`links`] in the chain from
+//! trigger to pod.
 
 mod cause;
+mod count;
 mod diagnosis;
-mod failure;
 mod find;
 mod gather;
-mod inspector;
+mod judged;
 mod links;
+pub mod manual;
+mod overview;
 mod readings;
+mod server;
 mod state;
+mod stored;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod text;
 mod wording;
 
-pub use self::{cause::Hold, diagnosis::Diagnosis, find::Subject};
-use self::{diagnosis::diagnose, find::Found, inspector::Inspector};
-use crate::{cluster::Snapshot, config::Config};
+pub use self::{
+    cause::{Cause, Hold},
+    diagnosis::Diagnosis,
+    find::Subject,
+    server::host_in,
+    state::Status,
+    survey::survey,
+    wording::{excerpt, replicas, trigger_title},
+};
+use self::{diagnosis::diagnose, find::Found};
+use crate::{
+    cluster::{Inspector, Snapshot},
+    config::Config,
+};
 
 pub async fn explain(
     client: kube::Client,
+    connection: &kube::Config,
     subject: &Subject,
     namespace: &str,
     config: &Config,
@@ -31,9 +49,8 @@ pub async fn explain(
     match find::find(&inspector, subject, namespace).await? {
         Found::Scaled(found) => {
             let snapshot = Snapshot::take(client, vec![namespace.into()], &config.engine).await?;
-            Ok(diagnose(
-                &gather::gather(inspector, &snapshot, config, &found).await?,
-            ))
+            let state = gather::gather(&inspector, connection, &snapshot, config, &found).await?;
+            Ok(diagnose(&state))
         }
         Found::NotScaled(workload) => Ok(Diagnosis::from(*workload)),
     }

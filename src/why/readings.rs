@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::state::{State, trigger_of};
 use crate::engine::{
     catalog::quantity,
+    failure::is_from_operator,
     model::Trigger,
     scaling::{self, Demand, MetricType},
 };
@@ -37,6 +38,11 @@ pub struct Reading {
     pub is_resource: bool,
     #[serde(skip)]
     pub feeds_formula: bool,
+    /// The ready pods, where the HPA multiplies the ratio by them.
+    #[serde(skip)]
+    pub multiplier: Option<i32>,
+    /// KEDA or the HPA reports that it cannot be read.
+    pub fails: bool,
     pub window: Option<Window>,
 }
 
@@ -70,13 +76,22 @@ pub struct Metric<'a> {
     target: &'a MetricTarget,
     /// `None` unless the HPA reads it at present.
     pub current: Option<&'a MetricValueStatus>,
+    /// The HPA has tried to read it, and failed.
+    pub has_failed: bool,
 }
 
 pub fn metrics(hpa: &HorizontalPodAutoscaler) -> Vec<Metric<'_>> {
-    // An HPA that has stopped keeps its last values.
+    // An HPA that has stopped keeps its last values, unless it has left a gap for one that failed.
+    let has_gap = (hpa
+        .status
+        .iter()
+        .flat_map(|status| &status.current_metrics)
+        .flatten())
+    .any(|status| status.type_.is_empty());
     let status = hpa.status.as_ref().filter(|status| {
         let mut conditions = status.conditions.iter().flatten();
-        !conditions.any(|found| found.type_ == "ScalingActive" && found.status == "False")
+        has_gap
+            || !conditions.any(|found| found.type_ == "ScalingActive" && found.status == "False")
     });
     let statuses = status.and_then(|status| status.current_metrics.as_deref());
     let specs = hpa.spec.iter().flat_map(|spec| &spec.metrics).flatten();
@@ -88,6 +103,7 @@ pub fn metrics(hpa: &HorizontalPodAutoscaler) -> Vec<Metric<'_>> {
             name,
             is_external: spec.external.is_some(),
             target,
+            has_failed: has_gap && current.is_none(),
             current: current
                 .map(|(.., value)| value)
                 .filter(|value| !is_overflow(value)),
@@ -147,6 +163,12 @@ pub fn readings(state: &State) -> Vec<Reading> {
         if let Some(position) = metrics.iter().position(|metric| is_own(metric.name)) {
             reading.measure(&metrics.remove(position), state);
         }
+        // KEDA shows a trigger that it cannot read as not active.
+        if reading.value.is_none() && (reading.fails || state.conditions().unready().is_some()) {
+            reading.active = reading
+                .active
+                .filter(|&is_active| is_active && !reading.fails);
+        }
         readings.push(reading);
     }
     if let Some(metric) = metrics.iter().find(|left| left.name == "composite-metric") {
@@ -175,9 +197,8 @@ impl Reading {
             .and_then(number)
             .or(target.average_utilization.map(f64::from));
         // During a fallback the value is one that KEDA makes up.
-        let health = state.scaled.status.health.get(metric.name);
-        if health.is_some_and(|health| health.status == "Failing") {
-            (self.active, self.value) = (None, None);
+        if (state.scaled.failing_metrics()).any(|(name, _)| name == metric.name) {
+            self.fails = true;
             return;
         }
 
@@ -190,6 +211,12 @@ impl Reading {
             _ => number(current.average_value.as_ref()?),
         });
         self.value = of_hpa.or_else(|| state.metrics.get(metric.name)?.clone().ok());
+        let error = state
+            .metrics
+            .get(metric.name)
+            .and_then(|own| own.as_ref().err());
+        self.fails = self.value.is_none()
+            && (metric.has_failed || error.is_some_and(|error| is_from_operator(error)));
         let (Some(value), Some(target)) = (self.value, self.target.filter(|&target| target > 0.0))
         else {
             return;
@@ -199,15 +226,21 @@ impl Reading {
         } else {
             MetricType::Value
         };
-        let (demand, pods) = (
-            Demand {
-                metric_type,
-                value,
-                target,
-            },
-            pods.max(1),
-        );
-        (self.ratio, self.replicas) = (Some(demand.ratio(pods)), Some(demand.replicas(pods)));
+        let demand = Demand {
+            metric_type,
+            value,
+            target,
+        };
+        // At zero, KEDA first starts one pod.
+        let ready = state
+            .target
+            .as_ref()
+            .filter(|_| pods > 0)
+            .and_then(|target| target.ready);
+        let ready = ready.unwrap_or(pods.max(1));
+        self.multiplier = (metric.is_external && !is_shared).then_some(ready);
+        self.ratio = Some(demand.ratio(pods.max(1)));
+        self.replicas = Some(demand.replicas(ready));
     }
 }
 

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::{
-    api::{
-        autoscaling::v2::HorizontalPodAutoscaler,
-        batch::v1::Job,
-        core::v1::{self as core, Pod},
-    },
+    api::{autoscaling::v2::HorizontalPodAutoscaler, batch::v1::Job, core::v1::Pod},
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
 use serde::Deserialize;
 
-use crate::engine::{
-    finding::Finding,
-    model::{self, Key, Kind},
-    version::Version,
-    world::Lookup,
+use crate::{
+    cluster::Event,
+    engine::{
+        failure::{Condition, Conditions},
+        finding::Finding,
+        model::{self, Key, Kind, Object, Text},
+        version::Version,
+        world::Lookup,
+    },
 };
 
 /// What could not be read is missing here, and named in `unchecked`.
@@ -37,6 +37,8 @@ pub struct State {
     pub hpa: Lookup<HorizontalPodAutoscaler>,
     /// The metrics API's value or error, for each metric that the HPA does not read at present.
     pub metrics: BTreeMap<String, Result<f64, String>>,
+    /// A request for one of those values got no answer at all.
+    pub has_silent_operator: bool,
     pub target: Option<Workload>,
     pub jobs: Option<Jobs>,
     pub unchecked: Vec<String>,
@@ -64,11 +66,22 @@ pub struct Scaled {
 pub struct Status {
     pub conditions: Conditions,
     /// By metric. KEDA keeps it only for an object with a `fallback`.
-    pub health: BTreeMap<String, Health>,
+    health: BTreeMap<String, Health>,
     /// By metric.
     pub triggers_activity: BTreeMap<String, Activity>,
     pub last_active_time: Option<String>,
-    pub hpa_name: Option<String>,
+    pub hpa_name: Option<Text>,
+    pub external_metric_names: Vec<String>,
+}
+
+impl Scaled {
+    /// Each with its failures in a row. Once the `fallback` is removed, these stay as they were.
+    pub fn failing_metrics(&self) -> impl Iterator<Item = (&str, u32)> {
+        let health = self.status.health.iter();
+        health
+            .filter(|(_, health)| self.spec.fallback.is_some() && health.status == "Failing")
+            .map(|(metric, health)| (metric.as_str(), health.number_of_failures))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -82,57 +95,6 @@ pub struct Health {
 #[serde(default, rename_all = "camelCase")]
 pub struct Activity {
     pub is_active: bool,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Condition {
-    #[serde(rename = "type")]
-    pub name: String,
-    pub status: String,
-    pub reason: String,
-    pub message: String,
-}
-
-#[derive(Default, Deserialize)]
-pub struct Conditions(pub Vec<Condition>);
-
-impl Conditions {
-    pub fn get(&self, name: &str) -> Option<&Condition> {
-        self.0.iter().find(|condition| condition.name == name)
-    }
-
-    pub fn when_true(&self, name: &str) -> Option<&Condition> {
-        self.get(name).filter(|found| found.status == "True")
-    }
-
-    pub fn when_false(&self, name: &str) -> Option<&Condition> {
-        self.get(name).filter(|found| found.status == "False")
-    }
-}
-
-pub struct Event {
-    /// The name of the object that it is about.
-    pub about: String,
-    pub reason: String,
-    pub message: String,
-    pub last_seen: Timestamp,
-}
-
-impl From<core::Event> for Event {
-    fn from(event: core::Event) -> Self {
-        // Each of Kubernetes' two Event APIs has its own fields for the time.
-        let series = event.series.and_then(|series| series.last_observed_time);
-        let last_seen = (series.or(event.event_time).map(|time| time.0))
-            .max(event.last_timestamp.map(|time| time.0))
-            .or(event.metadata.creation_timestamp.map(|time| time.0));
-        Self {
-            about: event.involved_object.name.unwrap_or_default(),
-            reason: event.reason.unwrap_or_default(),
-            message: event.message.unwrap_or_default(),
-            last_seen: last_seen.unwrap_or_default(),
-        }
-    }
 }
 
 /// Anything with replicas: the target, or KEDA's operator.
@@ -187,6 +149,19 @@ impl State {
         &self.scaled.status.conditions
     }
 
+    pub fn target_key(&self) -> Option<Key> {
+        let target = self.spec().scale_target_ref.as_ref();
+        Some(
+            target
+                .filter(|target| !target.name.is_empty())?
+                .key(&self.key.namespace),
+        )
+    }
+
+    pub fn hpa_name(&self, object: &Object) -> Option<Text> {
+        self.scaled.status.hpa_name.clone().or(object.hpa_name())
+    }
+
     pub fn is_job(&self) -> bool {
         self.key.kind == Kind::ScaledJob
     }
@@ -215,12 +190,15 @@ impl State {
         let of_jobs = || self.jobs.as_ref()?.unfinished().count().try_into().ok();
         let of_hpa = || {
             let status = self.hpa()?.status.as_ref()?;
-            // It leaves out a count of zero.
             let conditions = self.hpa_conditions();
+            if conditions.when_false("AbleToScale").is_some() {
+                return None;
+            }
             let is_resting = conditions
                 .0
                 .iter()
                 .any(|own| own.reason == "ScalingDisabled");
+            // It leaves out a count of zero.
             status.current_replicas.or(is_resting.then_some(0))
         };
         let of_target = self.target.as_ref().map(|target| target.desired);

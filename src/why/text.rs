@@ -12,14 +12,19 @@ use super::{
 };
 use crate::why::links::SETTLED;
 
+impl Display for Hold {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Healthy => "healthy",
+            Self::Limited => "limited",
+            Self::Paused => "paused",
+            Self::Broken => "broken",
+        })
+    }
+}
+
 impl Display for Diagnosis {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let state = match self.state {
-            Hold::Healthy => "healthy",
-            Hold::Limited => "limited",
-            Hold::Paused => "paused",
-            Hold::Broken => "broken",
-        };
         // The summary of a healthy workload may end with its first note.
         let (lead, others, notes) = match (&*self.causes, &*self.notes) {
             ([root, others @ ..], notes) => (Some(root), others, notes),
@@ -28,7 +33,7 @@ impl Display for Diagnosis {
             }
             (none, notes) => (None, none, notes),
         };
-        write!(f, "{state}: {}", self.summary)?;
+        write!(f, "{}: {}", self.state, self.summary)?;
         match lead {
             Some(lead) => write!(f, "{lead}")?,
             None => writeln!(f)?,
@@ -41,6 +46,14 @@ impl Display for Diagnosis {
         }
         for reading in &self.triggers {
             writeln!(f, "  {reading}")?;
+        }
+        if let Some(Replicas {
+            current: Some(count),
+            reason: Some(reason),
+            ..
+        }) = &self.replicas
+        {
+            writeln!(f, "  why {count}: {reason}")?;
         }
         if !(notes.is_empty() && self.unchecked.is_empty()) {
             writeln!(f)?;
@@ -85,7 +98,10 @@ impl Display for Reading {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let activity = (self.active).map(|active| if active { "active" } else { "not active" });
         let facts = [
-            activity.map(str::to_owned),
+            self.fails
+                .then_some("fails")
+                .or(activity)
+                .map(str::to_owned),
             match &self.window {
                 Some(window) => Some(window.to_string()),
                 None if self.feeds_formula => Some("an input of the formula".into()),
@@ -109,11 +125,15 @@ impl Reading {
         let is_shared = !self.is_resource && self.metric_type.as_deref() == Some("AverageValue");
         let each = if is_shared { " per replica" } else { "" };
         let target = format!("a target of {}{each}", amount(self.target?));
+        let times = self
+            .multiplier
+            .map(|ready| format!(", times {ready} ready (`metricType: Value`),"));
         Some(match (self.value, self.replicas) {
             (Some(value), Some(count)) => {
                 format!(
-                    "{} against {target} asks for {}",
+                    "{} against {target}{} asks for {}",
                     amount(value),
+                    times.unwrap_or_default(),
                     replicas(count)
                 )
             }

@@ -2,10 +2,16 @@
 
 use jiff::SignedDuration;
 
-use super::state::{Condition, Event, State};
+use super::state::State;
 pub use crate::engine::scaling::number;
 use crate::{
-    engine::{model::Key, wording::quoted},
+    cluster::Event,
+    engine::{
+        catalog,
+        failure::Condition,
+        model::{Key, Trigger},
+        wording::quoted,
+    },
     redact,
     report::printable,
 };
@@ -76,6 +82,16 @@ pub fn condition(owner: impl std::fmt::Display, condition: &Condition) -> String
     format!("{owner} has {}", excerpt(&said))
 }
 
+/// As in `trigger 0 (rabbitmq)`, or with the trigger's name if it has one.
+pub fn trigger_title(index: usize, trigger: &Trigger) -> String {
+    let known = catalog::scaler(&trigger.scaler);
+    let scaler = known.map_or_else(|| excerpt(&trigger.scaler), |scaler| scaler.name.into());
+    match &*trigger.name {
+        "" => format!("trigger {index} ({scaler})"),
+        name => format!("trigger {} ({scaler})", quoted(name)),
+    }
+}
+
 impl State {
     /// As in `Event KEDAScalerFailed, 12s ago: …`.
     pub fn cite(&self, event: &Event) -> String {
@@ -92,18 +108,12 @@ impl State {
         condition(format_args!("the {}", self.key.kind), own)
     }
 
-    /// As in `trigger 0 (rabbitmq)`, or with the trigger's name if it has one.
     pub fn trigger_title(&self, index: usize) -> String {
-        match self.spec().triggers.get(index) {
-            Some(trigger) if trigger.name.is_empty() => {
-                format!("trigger {index} ({})", excerpt(&trigger.scaler))
-            }
-            Some(trigger) => {
-                let (name, scaler) = (quoted(&trigger.name), excerpt(&trigger.scaler));
-                format!("trigger {name} ({scaler})")
-            }
-            None => format!("trigger {index}"),
-        }
+        let trigger = self.spec().triggers.get(index);
+        trigger.map_or_else(
+            || format!("trigger {index}"),
+            |own| trigger_title(index, own),
+        )
     }
 
     /// How to read the log of KEDA's operator.

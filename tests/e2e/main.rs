@@ -21,6 +21,8 @@ mod installation;
 mod kubectl;
 mod load;
 mod makers;
+mod probe;
+mod real_keda;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod release;
 mod rules;

@@ -39,7 +39,7 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   {{- end }}
   {{- include "scaleguard.makerRules" (list $ false) }}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [""], resources: [events], verbs: [create, list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -52,6 +52,11 @@ pub use values::Entries;
 pub use vault::{PodIdentity, VaultLogin};
 pub use workload::{ReplicasOwner, Workload};
 
+use super::failure::Failure;
+
+/// How the name of each object that `probe` makes starts.
+pub const PROBE_PREFIX: &str = "scaleguard-probe-";
+
 /// A string that is stored inline when short, and is cheap to clone when long.
 pub type Text = smol_str::SmolStr;
 
@@ -71,6 +76,9 @@ pub struct Object {
     pub body: Body,
     /// The Secrets and ConfigMaps that a controller makes because of it.
     pub promises: Box<[Promise]>,
+    /// What the status of a ScaledObject, a ScaledJob or an HPA reports. Its text, which may quote a
+    /// Secret, is not kept.
+    pub failure: Option<&'static Failure>,
     /// `None` unless it comes from a file.
     pub written: Option<Box<Written>>,
     /// The whole object, if the [`Reader`] keeps it.
@@ -130,9 +138,20 @@ impl Object {
             labels: Entries::default(),
             body: Body::Bare,
             promises: Box::default(),
+            failure: None,
             written: None,
             json: None,
         }
+    }
+
+    /// Whether `probe` made it. No object that scales a workload of another name can pass for one.
+    pub fn is_probe(&self) -> bool {
+        let scales_stand_in = |scaled: &Scaled| {
+            (scaled.scale_target_ref.as_ref()).is_some_and(|target| target.name == self.key.name)
+        };
+        self.is_controlled
+            && self.key.name.starts_with(PROBE_PREFIX)
+            && self.scaled().is_none_or(scales_stand_in)
     }
 
     /// The fields that a deploy tool has yet to fill in.

@@ -9,7 +9,7 @@ use super::{
     Body, Entries, Key, Kind, Mark, Marks, Object, Place, Promise, Scaled, authentication,
     contents, fingerprint, metadata::Metadata, pod, surroundings, workload,
 };
-use crate::engine::limits;
+use crate::engine::{failure::Status, limits};
 
 /// The fields beside `metadata` that some kind needs.
 #[derive(Deserialize)]
@@ -44,13 +44,20 @@ pub(super) fn object<'de, D: Deserializer<'de>>(
     json: D,
     default_namespace: &str,
 ) -> Result<Object, D::Error> {
+    let mut failure = None;
     let (metadata, body) = match kind {
-        Kind::ScaledObject | Kind::ScaledJob => with_spec(json, |_, spec: Box<Scaled>| {
+        Kind::ScaledObject | Kind::ScaledJob => {
+            let Envelope::<Box<Scaled>, Status> {
+                metadata,
+                spec,
+                status,
+            } = Envelope::deserialize(json)?;
+            failure = status.conditions().failure_of_keda();
             match spec.triggers.len() > limits::TRIGGERS {
-                true => Body::TooLarge,
-                false => Body::Scaled(spec),
+                true => Ok((metadata, Body::TooLarge)),
+                false => Ok((metadata, Body::Scaled(spec))),
             }
-        }),
+        }
         Kind::TriggerAuthentication | Kind::ClusterTriggerAuthentication => {
             with_spec(json, |_, spec| authentication::body(spec))
         }
@@ -66,7 +73,16 @@ pub(super) fn object<'de, D: Deserializer<'de>>(
         }
         Kind::StatefulSet | Kind::Other(_) => with_spec(json, workload::body),
         Kind::Pod => with_spec(json, |_, spec| pod::body(spec)),
-        Kind::Hpa => with_spec(json, surroundings::hpa),
+        Kind::Hpa => {
+            let Envelope::<_, Status> {
+                metadata,
+                spec,
+                status,
+            } = Envelope::deserialize(json)?;
+            failure = status.conditions().failure_of_hpa();
+            let body = surroundings::hpa(&metadata, spec);
+            Ok((metadata, body))
+        }
         Kind::LimitRange => with_spec(json, |_, spec| surroundings::limit_range(spec)),
         Kind::Definition => with_spec(json, |_, spec| surroundings::definition(spec)),
         Kind::SecretProviderClass
@@ -83,7 +99,10 @@ pub(super) fn object<'de, D: Deserializer<'de>>(
             Ok((metadata, surroundings::api_service(spec, status)))
         }
     }?;
-    Ok(assemble(metadata, kind, body, default_namespace))
+    Ok(Object {
+        failure,
+        ..assemble(metadata, kind, body, default_namespace)
+    })
 }
 
 fn with_spec<'de, D: Deserializer<'de>, Spec: DeserializeOwned + Default>(
@@ -151,6 +170,7 @@ fn assemble(metadata: Metadata, kind: &Kind, body: Body, default_namespace: &str
         },
         body,
         promises,
+        failure: None,
         written: None,
         json: None,
     }

@@ -138,6 +138,13 @@ impl Trigger {
         matches!(self.scaler.as_str(), "cpu" | "memory")
     }
 
+    /// Whether KEDA takes an empty result of its query for 0, and reports no error.
+    pub fn reads_empty_as_zero(&self) -> bool {
+        let setting = self.metadata.get("ignoreNullValues");
+        matches!(self.scaler.as_str(), "prometheus" | "loki")
+            && setting.is_none_or(|value| !value.eq_ignore_ascii_case("false"))
+    }
+
     /// The authentication that the trigger names. KEDA takes an empty name for none.
     pub fn authentication(&self, namespace: &Text) -> Option<Key> {
         let reference = self

@@ -22,7 +22,7 @@ pub use unchecked::{UNCHECKED, object as unchecked_object};
 pub(super) use unchecked::{excuse_placeholders, report as report_unknowns};
 
 pub use super::rule::{Example, Impact, Rule};
-use super::{finding::Finding, resolve::Case};
+use super::{failure, finding::Finding, resolve::Case};
 
 type Check = fn(&Case, &mut Vec<Finding>);
 
@@ -41,7 +41,9 @@ impl Rule {
 /// Every rule, in the order that findings are given.
 pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
     let of_files = manifest::RULES.iter().copied();
-    of_files.chain(entries().map(|(rule, _)| rule))
+    of_files
+        .chain(entries().map(|(rule, _)| rule))
+        .chain(failure::rules())
 }
 
 pub(super) fn checks() -> impl Iterator<Item = (&'static Rule, Check)> {

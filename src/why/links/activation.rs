@@ -21,9 +21,14 @@ pub fn cause(state: &State, readings: &[Reading]) -> Option<Cause> {
     let sleeps = state.idle_replicas() < state.min_replicas().max(1);
     let cause = match &*active.status {
         "True" if count == 0 && !pause::is_on(state, Mark::PausedScaleOut) => not_woken(state),
-        "False" if sleeps && count <= state.idle_replicas() => below_threshold(state, readings)?,
+        "False" if sleeps && count <= state.idle_replicas() => at_rest(state, readings)?,
         "False" if sleeps && !pause::is_on(state, Mark::PausedScaleIn) => {
-            cooling_down(state).or_else(|| not_stopped(state))?
+            let hidden = work(state, readings)
+                .filter(Work::is_below)
+                .map(|work| format!("{}: {}", work.below(), work.setting()));
+            cooling_down(state)
+                .or_else(|| not_stopped(state))?
+                .seen(hidden)
         }
         _ => return None,
     };
@@ -58,37 +63,93 @@ fn scale_refused(state: &State, direction: &str) -> Cause {
     )
 }
 
-fn below_threshold(state: &State, readings: &[Reading]) -> Option<Cause> {
-    readings
+/// A value above zero, with the name and the value of its activation threshold.
+struct Work<'a> {
+    title: &'a str,
+    value: f64,
+    threshold: Option<(&'a str, &'a str)>,
+}
+
+impl Work<'_> {
+    fn is_below(&self) -> bool {
+        let limit = self
+            .threshold
+            .and_then(|(_, text)| text.trim().parse().ok());
+        limit.is_some_and(|limit: f64| self.value <= limit)
+    }
+
+    fn below(&self) -> String {
+        format!(
+            "{} has {}, which is not above its activation threshold",
+            self.title,
+            number(self.value)
+        )
+    }
+
+    fn setting(&self) -> String {
+        let (name, value) = self.threshold.unwrap_or_default();
+        format!("{} is {}", quoted(name), quoted(value))
+    }
+}
+
+fn work<'a>(state: &'a State, readings: &'a [Reading]) -> impl Iterator<Item = Work<'a>> {
+    let polled = readings
         .iter()
-        .filter(|own| !own.is_resource)
-        .find_map(|reading| {
-            let value = reading.value.filter(|&value| value > 0.0)?;
-            let (name, threshold) = match reading.index {
-                Some(index) => threshold(&state.spec().triggers.get(index)?.metadata)?,
-                None => (
+        .filter(|own| !own.is_resource && own.scaler != "cron");
+    polled.filter_map(|reading| {
+        Some(Work {
+            title: &reading.title,
+            value: reading.value.filter(|&value| value > 0.0)?,
+            threshold: match reading.index {
+                Some(index) => threshold(&state.spec().triggers.get(index)?.metadata),
+                None => Some((
                     "activationTarget",
                     &*state.spec().modifiers()?.activation_target,
-                ),
-            };
-            // Above it, the next poll will wake the workload.
-            threshold
-                .trim()
-                .parse()
-                .ok()
-                .filter(|&limit: &f64| value <= limit)?;
-            Some(Hold::Limited.by(
-            "below-activation",
-            format!(
-                "it stays at {}: {} has {}, which is not above its activation threshold",
-                replicas(state.idle_replicas()),
-                reading.title,
-                number(value)
-            ),
-            "lower the threshold, if so little work should wake the workload",
-        )
-        .seen([format!("{} is {}", quoted(name), quoted(threshold))]))
+                )),
+            },
         })
+    })
+}
+
+fn at_rest(state: &State, readings: &[Reading]) -> Option<Cause> {
+    let count = replicas(state.idle_replicas());
+    if let Some(work) = work(state, readings).find(|work| !work.is_below()) {
+        let interval = state.spec().polling_interval.unwrap_or(30);
+        return Some(Hold::Limited.by(
+            "waiting-for-poll",
+            format!(
+                "it stays at {count} until KEDA's next poll, although {} has {}",
+                work.title,
+                number(work.value)
+            ),
+            format!("wait, or shorten `pollingInterval`, which is {interval} seconds"),
+        ));
+    }
+    let work = work(state, readings).next()?;
+    let cause = Hold::Limited.by(
+        "below-activation",
+        format!("it stays at {count}: {}", work.below()),
+        "lower the threshold, if so little work should wake the workload",
+    );
+    Some(cause.seen([work.setting()]))
+}
+
+/// KEDA publishes no value for a ScaledJob, so work below the threshold looks like none.
+pub fn may_hide_jobs(state: &State) -> Option<Cause> {
+    state
+        .conditions()
+        .when_false("Active")
+        .filter(|_| state.is_job())?;
+    let mut triggers = state.spec().triggers.iter().enumerate();
+    triggers.find_map(|(index, trigger)| {
+        let (name, value) = threshold(&trigger.metadata)?;
+        value.trim().parse().ok().filter(|&limit: &f64| limit > 0.0)?;
+        Some(Hold::Healthy.by(
+            "may-be-below-activation",
+            format!("{} may have work that starts no Job, since {} is {}", state.trigger_title(index), quoted(name), quoted(value)),
+            "`scaleguard probe` reads its value; lower the threshold, if any work should start a Job",
+        ))
+    })
 }
 
 /// Each scaler has its own name for it, and all of them start alike.

@@ -4,6 +4,7 @@ use super::secrets::NOT_SYNCED;
 use crate::{
     engine::{
         finding::Finding,
+        model::Kind,
         rule::Impact,
         rules::{KNOWN_BUG, TARGET_NOT_FOUND, UNCHECKED},
     },
@@ -54,12 +55,35 @@ pub fn faults(state: &State, keda_fails: bool, causes: &[Cause]) -> Vec<Cause> {
             || finding.rule.id == TARGET_NOT_FOUND.id
             || !(has_verdict || finding.doubtful)
     };
+    let is_scaling =
+        has_verdict && !keda_fails && causes.iter().all(|cause| cause.hold < Hold::Paused);
     let faults = (state.findings.iter())
         .filter(|finding| is_new(finding, causes) && finding.impact == Impact::Broken)
         .filter(|finding| is_certain(finding));
     faults
-        .map(|finding| Hold::Broken.by_finding(finding))
+        .map(|finding| fault(state, is_scaling, finding))
         .collect()
+}
+
+fn fault(state: &State, is_scaling: bool, finding: &Finding) -> Cause {
+    let mut cause = Hold::Broken.by_finding(finding);
+    match &finding.depends_on {
+        // KEDA makes the HPA only once it has found the target.
+        Some(target) if finding.rule.id == TARGET_NOT_FOUND.id && state.hpa().is_some() => {
+            cause.message = format!("{target} no longer exists, so there is nothing to scale");
+            cause.help = format!("create it again, or delete {}", state.key);
+        }
+        Some(source)
+            if is_scaling
+                && (source.kind.is_authentication()
+                    || matches!(source.kind, Kind::Secret | Kind::ConfigMap)) =>
+        {
+            cause.message +=
+                "; KEDA still scales on what it read earlier, until a poll fails or it restarts";
+        }
+        _ => {}
+    }
+    cause
 }
 
 /// The warnings that would explain these failures, or any failure if none is understood.

@@ -1,15 +1,22 @@
 //! The HPA, which sets every count but zero.
 
+use jiff::SignedDuration;
 use k8s_openapi::api::autoscaling::v2::{HPAScalingRules, HorizontalPodAutoscaler};
 
-use super::{pause, wanted};
+use super::{leader, pause, wanted};
 use crate::{
-    engine::{model::Mark, scaling::Tolerance, wording::listed, world::Lookup},
+    engine::{
+        failure::{Condition, HPA_CANNOT_SCALE, HPA_INACTIVE},
+        model::Mark,
+        scaling::Tolerance,
+        wording::listed,
+        world::Lookup,
+    },
     why::{
         cause::{Cause, Hold},
         readings::{self, Reading, metrics},
-        state::{Condition, State},
-        wording::{self, excerpt, number, replicas},
+        state::State,
+        wording::{self, excerpt, number, replicas, span},
     },
 };
 
@@ -23,7 +30,7 @@ pub fn causes(state: &State, readings: &[Reading]) -> Vec<Cause> {
     }
     let conditions = state.hpa_conditions();
     if let Some(unable) = conditions.when_false("AbleToScale") {
-        return vec![cannot_scale().seen([cite(unable)])];
+        return vec![Cause::of_failure(&HPA_CANNOT_SCALE, "", None).seen([cite(unable)])];
     }
     match conditions.when_false("ScalingActive") {
         // At zero the HPA rests, and its other conditions are stale.
@@ -67,14 +74,6 @@ fn missing(state: &State) -> Cause {
     )
 }
 
-fn cannot_scale() -> Cause {
-    Hold::Broken.by(
-        "hpa-cannot-scale",
-        "the HPA cannot read or update the target's replica count",
-        "see that the target has a `scale` subresource, and that no admission policy refuses its update",
-    )
-}
-
 fn inactive(condition: &Condition) -> Cause {
     match &*condition.reason {
         "FailedGetExternalMetric" | "HPAMetricsUnavailable" => no_external_metric(),
@@ -97,11 +96,7 @@ fn inactive(condition: &Condition) -> Cause {
             "the HPA has stopped, because the target's `scale` gives no selector for its pods",
             "set `labelSelectorPath` in the target's CustomResourceDefinition",
         ),
-        _ => Hold::Broken.by(
-            "hpa-inactive",
-            "the HPA cannot work out a replica count",
-            "act on the error in its condition",
-        ),
+        _ => Cause::of_failure(&HPA_INACTIVE, "", None),
     }
 }
 
@@ -125,9 +120,7 @@ fn silent_api(state: &State) -> Option<Cause> {
 
 /// With one metric missing, the HPA stays active only while the others do not ask for fewer.
 fn unread_metric(state: &State, hpa: &HorizontalPodAutoscaler) -> Option<Cause> {
-    let statuses = hpa.status.as_ref()?.current_metrics.as_ref()?;
-    statuses.iter().find(|status| status.type_.is_empty())?;
-    let unread = metrics(hpa).into_iter().find(|own| own.current.is_none())?;
+    let unread = metrics(hpa).into_iter().find(|own| own.has_failed)?;
     let help = match unread.is_external {
         true => format!("the error is in {}", state.operator_log()),
         false => "see that metrics-server runs, and that every container has that request".into(),
@@ -153,6 +146,7 @@ impl Limits<'_> {
         let is_floored =
             self.current == least && wanted(self.readings).is_some_and(|count| count < least);
         match reason.or(is_floored.then_some("TooFewReplicas"))? {
+            "TooManyReplicas" if let Some(cause) = self.runaway() => Some(cause),
             "TooManyReplicas" => Some(Hold::Limited.by(
                 "at-maximum",
                 format!("it is at its maximum of {}{asked}", replicas(self.state.max_replicas())),
@@ -161,16 +155,34 @@ impl Limits<'_> {
             // KEDA, not the HPA, takes the last step to zero.
             "TooFewReplicas" if self.state.idle_replicas() > 0 || self.current > 1 => {
                 let minimum = replicas(least);
+                let help = match leader(self.readings).and_then(|own| own.multiplier) {
+                    Some(0) => "get a pod ready: the HPA multiplies the trigger's ratio by the ready pods",
+                    _ => "lower `minReplicaCount`, if it should run fewer",
+                };
                 Some(Hold::Healthy.by(
                     AT_MINIMUM,
                     format!("it is at its minimum of {minimum}{asked}"),
-                    "lower `minReplicaCount`, if it should run fewer",
+                    help,
                 ))
             }
             "ScaleUpLimit" => self.policy(true),
             "ScaleDownLimit" => self.policy(false),
             _ => None,
         }
+    }
+
+    /// While a `Value` is above its target, each pass of the HPA multiplies the count.
+    fn runaway(&self) -> Option<Cause> {
+        let leader = leader(self.readings).filter(|own| own.multiplier.is_some())?;
+        Some(Hold::Limited.by(
+            "at-maximum",
+            format!(
+                "it is at its maximum of {}, and would reach any other while {} stays above its target",
+                replicas(self.state.max_replicas()),
+                leader.title
+            ),
+            "if more replicas do not lower that value, as with a total, use `metricType: AverageValue` and a target per replica",
+        ))
     }
 
     fn policy(&self, up: bool) -> Option<Cause> {
@@ -225,12 +237,27 @@ impl Limits<'_> {
         let seconds = self
             .rules(up)
             .and_then(|own| own.stabilization_window_seconds);
+        let length = span(SignedDuration::from_secs(seconds.unwrap_or(300).into()));
         let seconds = seconds.map_or("by default 300".into(), |seconds| seconds.to_string());
-        Some(Hold::Limited.by(
+        let cause = Hold::Limited.by(
             "stabilization-window",
             format!("the HPA's stabilization window delays scaling {word}{}", self.asked()),
             format!("wait, or shorten `{BEHAVIOR}.{field}.stabilizationWindowSeconds`, which is {seconds}"),
-        ))
+        );
+        // The HPA keeps the times of its recommendations to itself.
+        let (extreme, current) = (if up { "lowest" } else { "highest" }, self.current);
+        let origin = format!(
+            "the HPA goes by the {extreme} count asked for in the last {length}, so at this load {current} holds for at most that long"
+        );
+        let has_behavior = self
+            .hpa
+            .spec
+            .as_ref()
+            .is_some_and(|spec| spec.behavior.is_some());
+        let revival = (!has_behavior && self.state.idle_replicas() == 0).then(|| {
+            "without a `behavior`, it even climbs back to that count after a spell at zero".into()
+        });
+        Some(cause.seen([origin]).seen(revival))
     }
 
     fn tolerance(&self) -> Option<Cause> {

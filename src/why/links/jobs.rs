@@ -2,10 +2,12 @@
 
 use super::{pause, pods};
 use crate::{
-    engine::model::{Key, Kind},
+    engine::{
+        failure::is_aftermath,
+        model::{Key, Kind},
+    },
     why::{
         cause::{Cause, Hold},
-        failure::is_aftermath,
         state::{Jobs, State},
         wording::excerpt,
     },
@@ -75,9 +77,13 @@ fn without_pods(state: &State, jobs: &Jobs) -> Option<Cause> {
 fn at_maximum(state: &State, jobs: &Jobs) -> Option<Cause> {
     let (running, most) = (jobs.unfinished().count(), state.max_replicas());
     (wants_jobs(state) && running >= most.try_into().unwrap_or(0)).then(|| {
+        let message = match state.spec().strategy() {
+            "custom" => format!("it has {running} unfinished Jobs; with the `custom` strategy, the maximum of {most} limits only what each poll asks for"),
+            _ => format!("it is at its maximum of {most} unfinished Jobs, so KEDA starts no more"),
+        };
         Hold::Limited.by(
             "at-maximum",
-            format!("it is at its maximum of {most} unfinished Jobs, so KEDA starts no more"),
+            message,
             "raise `maxReplicaCount`; if Jobs hang, end them with `activeDeadlineSeconds`",
         )
     })

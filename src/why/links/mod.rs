@@ -14,12 +14,13 @@ mod secrets;
 mod target;
 mod triggers;
 
-pub use self::{findings::is_unchecked, triggers::is_reported_failing};
+pub use self::findings::is_unchecked;
 use super::{
     cause::{Cause, Hold},
     readings::Reading,
     state::State,
 };
+use crate::engine::failure::is_from_operator;
 
 /// The notes that say why a healthy workload stays as it is.
 pub const SETTLED: [&str; 2] = [hpa::AT_MINIMUM, hpa::WITHIN_TOLERANCE];
@@ -41,6 +42,7 @@ pub fn follow(state: &State, readings: &[Reading]) -> Vec<Cause> {
     } else if is_current {
         causes.extend(triggers::past_failure(state));
         causes.extend(triggers::maybe_empty(state, readings));
+        causes.extend(activation::may_hide_jobs(state));
     }
     if is_current && !is_broken(&causes) {
         causes.extend(operator::never_reconciled(state));
@@ -59,6 +61,9 @@ pub fn follow(state: &State, readings: &[Reading]) -> Vec<Cause> {
     causes.extend(jobs::not_created(state));
     causes.extend(state.jobs.iter().flat_map(|own| jobs::causes(state, own)));
     if !is_explained && !state.is_job() {
+        if !is_broken(&causes) {
+            causes.extend(target::none_ready(state, readings));
+        }
         causes.extend(activation::cause(state, readings));
         causes.extend(hpa::causes(state, readings));
     }
@@ -67,6 +72,25 @@ pub fn follow(state: &State, readings: &[Reading]) -> Vec<Cause> {
 }
 
 /// The HPA follows the trigger that asks for most.
+pub fn leader(readings: &[Reading]) -> Option<&Reading> {
+    let asking = readings.iter().filter(|reading| reading.replicas.is_some());
+    asking.rev().max_by_key(|reading| reading.replicas)
+}
+
 pub fn wanted(readings: &[Reading]) -> Option<i32> {
-    readings.iter().filter_map(|reading| reading.replicas).max()
+    leader(readings)?.replicas
+}
+
+/// A request for a value makes KEDA poll the trigger, and a failed poll counts toward the fallback.
+/// One that is known to get no answer would only keep the user waiting.
+pub fn may_ask_for_values(state: &State) -> bool {
+    let hpa = state.hpa_conditions();
+    let inactive = hpa.when_false("ScalingActive");
+    let is_cut_off = inactive.is_some_and(|own| {
+        own.reason == "FailedGetExternalMetric" && !is_from_operator(&own.message)
+    });
+    !(triggers::is_reported_failing(&state.scaled)
+        || is_cut_off
+        || findings::metrics_api(state).is_some()
+        || state.operator.as_ref().and_then(operator::down).is_some())
 }

@@ -17,10 +17,21 @@ pub fn causes(state: &State, readings: &[Reading]) -> Vec<Cause> {
         .map(|finding| Hold::Broken.by_finding(finding));
     missing
         .chain(state.operator.iter().filter_map(down))
+        .chain(state.has_silent_operator.then(|| silent(state)))
         .collect()
 }
 
-fn down(operator: &Workload) -> Option<Cause> {
+/// The metrics server holds a request for as long as it cannot reach the operator.
+fn silent(state: &State) -> Cause {
+    let cause = Hold::Broken.by(
+        "operator-not-answering",
+        "KEDA gives no value for its trigger: the operator hangs, or waits for the trigger's server",
+        format!("read {}, and restart the operator if it has stopped polling", state.operator_log()),
+    );
+    cause.seen(["a request to the external metrics API got no answer in time".into()])
+}
+
+pub fn down(operator: &Workload) -> Option<Cause> {
     let title = operator.key.in_full();
     if operator.desired == 0 {
         let help = format!(

@@ -3,6 +3,7 @@
 use super::pods;
 use crate::why::{
     cause::{Cause, Hold},
+    readings::Reading,
     state::{State, Workload},
     wording::{condition, kubectl},
 };
@@ -41,4 +42,27 @@ fn stuck_rollout(target: &Workload) -> Option<Cause> {
         );
         Hold::Broken.by("rollout-stuck", message, help).seen([condition(&target.key, progress)])
     })
+}
+
+/// Until they are overdue, pods that give no reason may still be starting.
+pub fn none_ready(state: &State, readings: &[Reading]) -> Option<Cause> {
+    let target = state.target.as_ref()?;
+    let count = target
+        .existing
+        .filter(|&count| count > 0 && target.desired > 0 && target.ready == Some(0))?;
+    let multiplied = readings.iter().find(|reading| reading.multiplier.is_some());
+    let cause = Hold::Limited.by(
+        "no-ready-pod",
+        format!("no pod of {} is ready yet (0 of {count})", target.key),
+        format!(
+            "wait, or see their Events and probes: {}",
+            kubectl("describe", &target.key, "")
+        ),
+    );
+    Some(cause.seen(multiplied.map(|reading| {
+        format!(
+            "the HPA multiplies {} by the ready pods, so it scales down to the minimum meanwhile",
+            reading.title
+        )
+    })))
 }

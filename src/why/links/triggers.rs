@@ -4,24 +4,25 @@
 
 use super::findings;
 use crate::{
-    engine::wording::quoted,
+    cluster::Event,
+    engine::{
+        failure::{Condition, NOT_READY, TRIGGER_FAILED, classify, is_aftermath, is_from_operator},
+        wording::quoted,
+    },
     why::{
         cause::{Cause, Hold},
-        failure::{is_aftermath, is_from_operator, translate},
         readings::Reading,
-        state::{Condition, Event, Scaled, State, trigger_of},
+        server,
+        state::{Scaled, State, trigger_of},
         wording::{excerpt, replicas, span},
     },
 };
 
-const POLL_FAILURES: [&str; 2] = ["KEDAScalerFailed", "KEDAMetricSourceFailed"];
-const CHECK_FAILURES: [&str; 2] = ["ScaledObjectCheckFailed", "ScaledJobCheckFailed"];
-
 /// Whether the status itself shows a failure.
 pub fn is_reported_failing(scaled: &Scaled) -> bool {
-    unready(scaled).is_some()
+    scaled.status.conditions.unready().is_some()
         || scaled.status.conditions.when_true("Fallback").is_some()
-        || failing_metrics(scaled).next().is_some()
+        || scaled.failing_metrics().next().is_some()
 }
 
 /// `Ready` stays true under a fallback, and when a scaler that once worked cannot be built again.
@@ -53,24 +54,9 @@ fn relayed_error(state: &State) -> Option<String> {
         .cloned()
 }
 
-fn unready(scaled: &Scaled) -> Option<&Condition> {
-    let ready = scaled.status.conditions.get("Ready")?;
-    // KEDA 2.20.0 and 2.20.1 copy the HPA's troubles into `Ready`; the HPA's link has those.
-    let is_of_hpa = ready.reason == "HPAMetricsUnavailable";
-    (!is_of_hpa && (ready.status == "False" || ready.reason == "PartialTriggerError"))
-        .then_some(ready)
-}
-
-fn failing_metrics(scaled: &Scaled) -> impl Iterator<Item = (&str, u32)> {
-    let health = scaled.status.health.iter();
-    health
-        .filter(|(_, health)| health.status == "Failing")
-        .map(|(metric, health)| (metric.as_str(), health.number_of_failures))
-}
-
 fn errors(state: &State) -> impl Iterator<Item = &Event> {
     let events = state.events.iter();
-    events.filter(|event| POLL_FAILURES.contains(&&*event.reason))
+    events.filter(|event| event.is_poll_failure())
 }
 
 /// The errors of the last polls that had any: an older one may have been fixed since.
@@ -86,7 +72,7 @@ fn last_errors(state: &State) -> Vec<&Event> {
         .filter(|own| !own.is_resource());
     let mut last: Vec<&Event> = Vec::new();
     for event in telling() {
-        let rule = |event: &Event| translate(&event.message).map(|(failure, _)| failure.rule);
+        let rule = |event: &Event| classify(&event.message).map(|failure| failure.rule.id);
         if newest.last_seen.duration_since(event.last_seen) <= state.two_polls()
             && last.iter().all(|other| rule(other) != rule(event))
         {
@@ -99,9 +85,9 @@ fn last_errors(state: &State) -> Vec<&Event> {
 
 /// Adds the causes of a failure. What KEDA says of a fault that is already known joins its evidence.
 pub fn explain(state: &State, readings: &[Reading], causes: &mut Vec<Cause>) {
-    let ready = unready(&state.scaled);
+    let ready = state.conditions().unready();
     let mut status: Vec<_> = (ready.iter().map(|ready| state.cite_condition(ready))).collect();
-    status.extend(failing_metrics(&state.scaled).map(|(metric, count)| {
+    status.extend(state.scaled.failing_metrics().map(|(metric, count)| {
         format!(
             "status.health has {} failing, {count} times in a row",
             quoted(metric)
@@ -118,7 +104,7 @@ pub fn explain(state: &State, readings: &[Reading], causes: &mut Vec<Cause>) {
     }
 
     // Only a ScaledObject's failed check has the error in the condition, and only in newer releases.
-    let check = ready.filter(|ready| CHECK_FAILURES.contains(&&*ready.reason));
+    let check = ready.filter(|ready| ready.is_failed_check());
     let checked = check
         .map(|check| &*check.message)
         .filter(|message| message.contains(": "));
@@ -129,12 +115,17 @@ pub fn explain(state: &State, readings: &[Reading], causes: &mut Vec<Cause>) {
     let errors = match checked.or(unbuilt) {
         Some(error) => vec![(error, None)],
         None => (last_errors(state).into_iter())
-            .map(|event| (&*event.message, Some(state.cite(event))))
+            .map(|event| (&*event.message, Some(event)))
             .collect(),
     };
     let mut found: Vec<_> = (errors.iter())
-        .filter_map(|(message, cited)| {
-            Some(translated(state, readings, message)?.seen(cited.clone()))
+        .filter_map(|&(message, event)| {
+            let cause = translated(state, readings, message)?;
+            Some(
+                event
+                    .into_iter()
+                    .fold(cause, |cause, event| dated(state, cause, event)),
+            )
         })
         .collect();
     let is_broken = |cause: &Cause| cause.hold == Hold::Broken;
@@ -145,8 +136,12 @@ pub fn explain(state: &State, readings: &[Reading], causes: &mut Vec<Cause>) {
     match (found.first_mut(), known) {
         (Some(first), _) => first.evidence.extend(status),
         (None, known) => {
-            let (message, cited) = errors.into_iter().next().unzip();
-            let evidence = cited.flatten().into_iter().chain(status);
+            let (message, event) = errors.into_iter().next().unzip();
+            let evidence = event
+                .flatten()
+                .map(|event| state.cite(event))
+                .into_iter()
+                .chain(status);
             match known {
                 Some(known) => known.evidence.extend(evidence),
                 None => found.push(untranslated(state, readings, message, check).seen(evidence)),
@@ -158,35 +153,20 @@ pub fn explain(state: &State, readings: &[Reading], causes: &mut Vec<Cause>) {
 }
 
 fn translated(state: &State, readings: &[Reading], message: &str) -> Option<Cause> {
-    if let Some(cause) = refused_by_kubernetes(message) {
-        return Some(cause);
-    }
-    let (failure, host) = translate(message)?;
-    let host = host.map_or("its server".into(), |host| quoted(&host).to_string());
-    let meaning = failure.meaning.replace("{host}", &host);
-    let message = format!("{} {meaning}", culprit(state, readings, message));
-    Some(Hold::Broken.by(failure.rule, message, failure.help))
+    let (failure, culprit) = (classify(message)?, culprit(state, readings, message));
+    let trigger = culprit.and_then(|index| state.spec().triggers.get(index));
+    let host = server::host_in(message).or_else(|| server::host_of(trigger?));
+    Some(Cause::of_failure(failure, &title(state, culprit), host))
 }
 
-/// The API server's refusals have words in common with those of a trigger's server.
-fn refused_by_kubernetes(message: &str) -> Option<Cause> {
-    if message.contains("is forbidden: User ") {
-        return Some(Hold::Broken.by(
-            "operator-forbidden",
-            "Kubernetes' RBAC forbids KEDA's operator something that it needs",
-            "grant the verb and resource that the error names to the operator's ServiceAccount",
-        ));
+/// KEDA merges later errors into an Event and keeps its first message, whatever they say.
+fn dated(state: &State, mut cause: Cause, event: &Event) -> Cause {
+    let age = state.age(event.last_seen);
+    if age > state.two_polls() {
+        cause.message += &format!(" (as of {} ago; the error may have changed)", span(age));
+        cause.help += &format!("; the latest error is in {}", state.operator_log());
     }
-    let is_of_hpa = message.contains("horizontalpodautoscalers.autoscaling")
-        || message.contains("HorizontalPodAutoscaler.autoscaling")
-        || (message.contains("ensure HPA") && message.contains("denied the request"));
-    is_of_hpa.then(|| {
-        Hold::Broken.by(
-            "hpa-refused",
-            "the API server refuses the HPA that KEDA makes for it",
-            "correct the setting that the error names, or the quota or policy that refuses it",
-        )
-    })
+    cause.seen([state.cite(event)])
 }
 
 fn untranslated(
@@ -200,11 +180,11 @@ fn untranslated(
         (Some(error), None) => {
             let message = format!(
                 "{} fails: {}",
-                culprit(state, readings, error),
+                title(state, culprit(state, readings, error)),
                 excerpt(error)
             );
             Hold::Broken.by(
-                "trigger-failed",
+                TRIGGER_FAILED.rule.id,
                 message,
                 format!("act on that error; {help}"),
             )
@@ -213,28 +193,31 @@ fn untranslated(
             let error = excerpt(error.unwrap_or(&check.message));
             let message = format!("KEDA cannot set it up: {error}");
             Hold::Broken.by(
-                "keda-not-ready",
+                NOT_READY.rule.id,
                 message,
                 format!("act on that error; {help}"),
             )
         }
         (None, None) => Hold::Broken.by(
-            "trigger-failed",
+            TRIGGER_FAILED.rule.id,
             format!(
                 "{} fails, and no Event that you can read says why",
-                culprit(state, readings, "")
+                title(state, culprit(state, readings, ""))
             ),
-            format!("read {}", state.operator_log()),
+            format!(
+                "run `scaleguard probe` on its manifest, or read {}",
+                state.operator_log()
+            ),
         ),
     }
 }
 
 /// KEDA's errors do not name the trigger, so it is named only where there is one candidate.
-fn culprit(state: &State, readings: &[Reading], message: &str) -> String {
-    let failing: Vec<_> = (failing_metrics(&state.scaled))
+fn culprit(state: &State, readings: &[Reading], error: &str) -> Option<usize> {
+    let failing: Vec<_> = (state.scaled.failing_metrics())
         .filter_map(|(metric, _)| trigger_of(metric))
         .collect();
-    let message = message.to_ascii_lowercase();
+    let message = error.to_ascii_lowercase();
     let polled = (state.spec().triggers.iter().enumerate())
         .filter(|(index, own)| {
             !own.is_resource() && (failing.is_empty() || failing.contains(index))
@@ -249,12 +232,25 @@ fn culprit(state: &State, readings: &[Reading], message: &str) -> String {
         .filter(|(_, own)| message.contains(&*own.scaler));
     // A schedule asks no server.
     let remote = polled.clone().filter(|(_, own)| own.scaler != "cron");
-    let candidates: [Vec<_>; 3] = [polled.collect(), named.collect(), remote.collect()];
-    let only = candidates.iter().find_map(|found| match **found {
-        [(index, _)] => Some(state.trigger_title(index)),
+    let quoted = polled
+        .clone()
+        .filter(|(_, own)| server::is_quoted(own, error));
+    let all = state.spec().triggers.iter().enumerate();
+    let candidates: [Vec<_>; 5] = [
+        all.filter(|(_, own)| !own.is_resource()).collect(),
+        polled.collect(),
+        quoted.collect(),
+        named.collect(),
+        remote.collect(),
+    ];
+    candidates.iter().find_map(|found| match **found {
+        [(index, _)] => Some(index),
         _ => None,
-    });
-    only.unwrap_or("a trigger".into())
+    })
+}
+
+fn title(state: &State, culprit: Option<usize>) -> String {
+    culprit.map_or("a trigger".into(), |index| state.trigger_title(index))
 }
 
 fn fallback(state: &State) -> Option<Cause> {
@@ -283,8 +279,8 @@ pub fn past_failure(state: &State) -> Option<Cause> {
         "a trigger failed {} ago, and KEDA reports no failure now",
         span(state.age(event.last_seen))
     );
-    let help = translate(&event.message).map_or("nothing, unless it comes back".into(), |found| {
-        format!("if it comes back, {}", found.0.help)
+    let help = classify(&event.message).map_or("nothing, unless it comes back".into(), |found| {
+        format!("if it comes back, {}", found.help)
     });
     Some(
         Hold::Healthy
@@ -299,17 +295,12 @@ pub fn maybe_empty(state: &State, readings: &[Reading]) -> Option<Cause> {
         let trigger = reading
             .index
             .and_then(|index| state.spec().triggers.get(index));
-        reading.value == Some(0.0)
-            && trigger.is_some_and(|trigger| {
-                let setting = trigger.metadata.get("ignoreNullValues");
-                matches!(trigger.scaler.as_str(), "prometheus" | "loki")
-                    && setting.is_none_or(|value| !value.eq_ignore_ascii_case("false"))
-            })
+        reading.value == Some(0.0) && trigger.is_some_and(|own| own.reads_empty_as_zero())
     };
     let message = format!(
         "{} has 0, which is also what KEDA makes of an empty result",
         readings.iter().find(hides_empty)?.title
     );
-    let help = "run the query yourself; with `ignoreNullValues: \"false\"` KEDA reports an empty result as a failure";
+    let help = "`scaleguard probe` tells the two apart; with `ignoreNullValues: \"false\"` KEDA reports an empty result as a failure";
     Some(Hold::Healthy.by("zero-may-be-empty", message, help))
 }

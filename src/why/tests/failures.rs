@@ -36,8 +36,11 @@ fn an_error_becomes_its_cause() {
             &[
                 r#"Get "http://a.b/api/v1/query?query=forbidden_total": context deadline exceeded"#,
                 "dial tcp 10.0.0.1:401: i/o timeout",
-                "kafka: client has run out of available brokers to talk to: EOF",
             ],
+        ),
+        (
+            "trigger-connection-closed",
+            &["kafka: client has run out of available brokers to talk to: EOF"],
         ),
         (
             "trigger-credentials-refused",
@@ -216,7 +219,7 @@ fn a_fallback_follows_its_cause_and_has_no_value() {
     .says("trigger 0 (rabbitmq) cannot reach")
     .says("7 times in a row")
     .says("the fallback asks for 3 replicas")
-    .says("trigger 0 (rabbitmq): no value");
+    .says("trigger 0 (rabbitmq): fails; no value");
 }
 
 #[test]
@@ -233,4 +236,57 @@ fn a_trigger_is_named_only_if_the_others_are_cleared() {
         .at_zero()
         .gives(&["trigger-dns-failed"], &[])
         .says("broken: a trigger");
+}
+
+#[test]
+fn the_users_own_names_do_not_decide_the_cause() {
+    for name in [
+        "jobs",
+        "throttled-jobs",
+        "forbidden",
+        "not_found",
+        "assumerole",
+        "status=429",
+    ] {
+        for (rule, error) in [
+            (
+                "trigger-connection-refused",
+                r#"Get "http://stats.shop.svc/api/NAME": dial tcp 10.0.0.7:80: connect: connection refused"#,
+            ),
+            (
+                "trigger-unreachable",
+                r#"Get "http://NAME.svc/api": context deadline exceeded"#,
+            ),
+            (
+                "trigger-server-error",
+                "error requesting metrics endpoint: /api/NAME: api returned 500",
+            ),
+            (
+                "trigger-source-not-found",
+                r#"Exception (404) Reason: "NOT_FOUND - no queue 'NAME' in vhost '/'""#,
+            ),
+            (
+                "trigger-several-results",
+                "prometheus query rate(NAME[1m]) returned multiple elements",
+            ),
+            ("trigger-failed", r#"column "NAME" is of the wrong type"#),
+        ] {
+            failing()
+                .with_events([failed(10, &error.replace("NAME", name))])
+                .gives(&[rule], &[]);
+        }
+    }
+    let kafka = failed(
+        10,
+        "client has run out of available brokers to talk to: EOF",
+    );
+    let diagnosis = failing()
+        .with_events([kafka])
+        .gives(&["trigger-connection-closed"], &[]);
+    assert!(
+        !diagnosis
+            .says("`tls` and `sasl`")
+            .to_string()
+            .contains("timeout")
+    );
 }

@@ -14,7 +14,8 @@ fn all_is_well_with_the_value_and_the_count() {
         diagnosis.to_string(),
         "healthy: nothing holds it back\n\n\
          ScaledObject \"worker\" in namespace \"shop\" scales Deployment \"worker\" from 0 to 10; now 3, 3 ready\n  \
-         trigger 0 (rabbitmq): 14 against a target of 5 per replica asks for 3 replicas\n"
+         trigger 0 (rabbitmq): 14 against a target of 5 per replica asks for 3 replicas\n  \
+         why 3: trigger 0 (rabbitmq) asks for that many\n"
     );
 }
 
@@ -53,7 +54,7 @@ fn each_type_of_metric_has_its_own_arithmetic() {
         .gives(&[], &[]))
     .says("(cpu): 90% against a target of 60% asks for 6 replicas")
     .says("(memory): 64Mi against a target of 256Mi asks for 1 replica")
-    .says("(redis): 5 against a target of 10 asks for 2 replicas");
+    .says("(redis): 5 against a target of 10, times 4 ready (`metricType: Value`), asks for 2 replicas");
 }
 
 #[test]
@@ -148,7 +149,8 @@ fn an_hpa_that_cannot_work_is_broken() {
         hpa: Lookup::Absent,
         ..healthy()
     }
-    .gives(&["hpa-missing"], &[]);
+    .gives(&["hpa-missing"], &[])
+    .says("why 3: there is no HPA");
     let unread = json!({"status": {"currentMetrics": [{"type": ""}]}});
     (healthy()
         .running(3, "0", &[], unread)

@@ -160,7 +160,9 @@ fn zero_is_healthy_unless_there_is_work() {
     idle(5.0)
         .gives(&["below-activation"], &[])
         .says(r#""activationValue" is "5""#);
-    idle(6.0).gives(&[], &[]);
+    idle(6.0)
+        .gives(&["waiting-for-poll"], &[])
+        .says("`pollingInterval`, which is 30 seconds");
 
     healthy().at_zero().gives(&["held-at-zero"], &[]);
     let refusal = event("KEDAScaleTargetActivationFailed", 5, "Failed to scale");

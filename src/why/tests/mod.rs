@@ -2,6 +2,7 @@
 
 mod failures;
 mod hpa;
+mod incidents;
 mod keda;
 mod pods;
 
@@ -9,9 +10,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
-    Diagnosis, diagnose,
-    state::{Event, Jobs, Scaled, State, Workload},
+    Diagnosis, diagnose, manual,
+    state::{Jobs, Scaled, State, Workload},
 };
+use crate::cluster::Event;
 use crate::engine::{
     model::{Key, Kind},
     rules, testing,
@@ -51,6 +53,7 @@ fn event(reason: &str, seconds_ago: i64, message: &str) -> Event {
         reason: reason.into(),
         message: message.into(),
         last_seen: ago(seconds_ago),
+        ..Event::default()
     }
 }
 
@@ -93,6 +96,7 @@ fn scene(patch: Value) -> State {
         makers: Vec::new(),
         hpa: Lookup::Absent,
         metrics: Default::default(),
+        has_silent_operator: false,
         target: None,
         jobs: None,
         unchecked: Vec::new(),
@@ -149,7 +153,7 @@ impl State {
         self
     }
 
-    /// Asserts the ids of the causes, then of the notes. Each must be one that the docs explain.
+    /// Asserts the ids of the causes, then of the notes. Each must be one that `explain` knows.
     #[track_caller]
     fn gives(&self, causes: &[&str], notes: &[&str]) -> Diagnosis {
         let diagnosis = diagnose(self);
@@ -157,10 +161,9 @@ impl State {
             .map(|list| Vec::from_iter(list.iter().map(|cause| &*cause.rule)));
         assert_eq!(ids, [causes, notes], "{diagnosis}");
         for id in ids.concat() {
-            let docs = include_str!("../../../docs/troubleshooting.md");
             let is_explained =
-                rules::all().any(|rule| rule.id == id) || docs.contains(&format!("`{id}`"));
-            assert!(is_explained, "docs/troubleshooting.md lacks {id}");
+                rules::all().any(|rule| rule.id == id) || manual::explanation(id).is_some();
+            assert!(is_explained, "`explain` lacks {id}");
         }
         diagnosis
     }
@@ -171,5 +174,13 @@ impl Diagnosis {
     fn says(self, text: &str) -> Self {
         assert!(self.to_string().contains(text), "no {text:?} in:\n{self}");
         self
+    }
+}
+
+#[test]
+fn the_docs_name_each_cause() {
+    let docs = include_str!("../../../docs/troubleshooting.md");
+    for id in manual::ids().chain(crate::engine::failure::rules().map(|rule| rule.id)) {
+        assert!(docs.contains(&format!("`{id}`")), "{id}");
     }
 }

@@ -12,6 +12,7 @@
 mod balancer;
 mod cluster;
 mod control_plane;
+mod controllers;
 pub mod http;
 mod image;
 pub mod pki;

@@ -1,23 +1,7 @@
 //! The links whose state Kubernetes' own controllers write, and KEDA's installation.
 
 use super::*;
-use crate::harness::{
-    eventually, free_address,
-    process::{Process, command},
-    scratch,
-};
-
-fn start_controllers(cluster: &Cluster) -> Process {
-    let mut manager = command("kube-controller-manager");
-    manager.arg("--kubeconfig").arg(&cluster.kubeconfig).args([
-        "--secure-port=0",
-        "--leader-elect=false",
-        "--kube-api-qps=100",
-        "--horizontal-pod-autoscaler-sync-period=2s",
-        "--controllers=deployment,replicaset,statefulset,job,resourcequota,horizontalpodautoscaling",
-    ]);
-    Process::spawn(&mut manager, &scratch().join("kube-controller-manager.log"))
-}
+use crate::harness::{eventually, free_address};
 
 /// A Deployment with a selector of its own.
 fn workload(name: &str, replicas: i32) -> Value {
@@ -59,26 +43,15 @@ impl Scene<'_> {
     }
 }
 
-/// There is no kubelet.
-fn set_operator_pod(cluster: &Cluster, status: Value) {
-    let pods = "/api/v1/namespaces/keda/pods";
-    eventually("the operator has a pod", || {
-        cluster.get(pods)["items"][0].is_object()
-    });
-    let name = cluster.get(pods)["items"][0]["metadata"]["name"].take();
-    let request = format!("PATCH {pods}/{}/status", name.as_str().unwrap());
-    cluster.api(&request, &json!({"status": status}));
-}
-
 #[test]
 fn the_hpa_the_target_and_the_installation() {
     let cluster = Cluster::empty(&[]);
     cluster.install_crds();
     metrics_api::start(&cluster);
-    let _controllers = start_controllers(&cluster);
+    let _controllers = cluster.start_controllers();
     cluster.create("keda", [operator("2.20.2", json!([]))]);
-    set_operator_pod(
-        &cluster,
+    cluster.set_pods(
+        "keda",
         conditions(&["Ready=True"]).with(json!({"phase": "Running"})),
     );
 
@@ -110,10 +83,19 @@ fn the_hpa(scene: &Scene) {
     ] {
         scene.scale(workload(name, replicas), spec);
     }
+    scene.comes_to("well-14", &["no-ready-pod"], "(0 of 3)");
+    let running = conditions(&["Ready=True"]).with(json!({"phase": "Running"}));
+    let unready = || scene.run(&[]).contains("no-ready-pod");
+    eventually("each workload has a ready pod", || {
+        scene
+            .cluster
+            .set_pods(&scene.namespace.name, running.clone());
+        !unready()
+    });
     scene.comes_to(
         "well-14",
         &[],
-        "now 3, 0 ready\n  trigger 0 (rabbitmq): active; 14 against",
+        "now 3, 3 ready\n  trigger 0 (rabbitmq): active; 14 against",
     );
     scene.comes_to(
         "max-90",
@@ -187,8 +169,8 @@ fn the_installation(scene: &Scene) {
         "state": {"waiting": {"reason": "CrashLoopBackOff"}},
         "lastState": {"terminated": {"reason": "OOMKilled", "exitCode": 137}},
     });
-    set_operator_pod(
-        cluster,
+    cluster.set_pods(
+        "keda",
         conditions(&["Ready=False"]).with(json!({"containerStatuses": [crashing]})),
     );
     scene.comes_to(

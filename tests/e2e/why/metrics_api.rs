@@ -1,4 +1,5 @@
-//! A stand-in for KEDA's metrics server. A ScaledObject's value is the number that ends its name.
+//! A stand-in for KEDA's metrics server. A ScaledObject's value is the number that ends its name,
+//! and that of a probe's copy is 42.
 
 use std::{
     io::{self, BufRead, BufReader, Write},
@@ -106,6 +107,11 @@ fn answer(path: &str) -> Option<Value> {
     let selector = query
         .split('&')
         .find(|pair| pair.starts_with("labelSelector="))?;
-    let item = json!({"metricName": METRIC, "value": selector.rsplit('-').next()?});
+    let value = if selector.contains("scaleguard-probe-") {
+        "42"
+    } else {
+        selector.rsplit('-').next()?
+    };
+    let item = json!({"metricName": METRIC, "value": value});
     Some(json!({"apiVersion": version, "kind": "ExternalMetricValueList", "items": [item]}))
 }

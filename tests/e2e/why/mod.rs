@@ -1,8 +1,9 @@
 //! `scaleguard why`, for each link of the chain.
 
+mod cluster;
 mod controllers;
 mod keda;
-mod metrics_api;
+pub mod metrics_api;
 mod names;
 
 use std::sync::LazyLock;
@@ -24,10 +25,10 @@ fn quiet_cluster() -> &'static Cluster {
     &CLUSTER
 }
 
-const METRIC: &str = "s0-rabbitmq-jobs";
+pub const METRIC: &str = "s0-rabbitmq-jobs";
 
 /// From `Type=Status Reason message`.
-fn conditions(lines: &[&str]) -> Value {
+pub fn conditions(lines: &[&str]) -> Value {
     let parsed = lines.iter().map(|line| {
         let (name, rest) = line.split_once('=').unwrap();
         let mut words = rest.splitn(3, ' ').chain(["", ""]);
@@ -37,7 +38,7 @@ fn conditions(lines: &[&str]) -> Value {
 }
 
 /// The status that KEDA gives an object whose trigger works.
-fn ready(active: bool) -> Value {
+pub fn ready(active: bool) -> Value {
     let activity = match active {
         true => "Active=True ScalerActive Scaling is performed because triggers are active",
         false => {
@@ -124,7 +125,7 @@ impl<'a> Scene<'a> {
             "apiVersion": "events.k8s.io/v1",
             "kind": "Event",
             "metadata": {"generateName": "keda-"},
-            "regarding": {"kind": object["kind"], "namespace": namespace, "name": stored["name"], "uid": stored["uid"]},
+            "regarding": {"apiVersion": object["apiVersion"], "kind": object["kind"], "namespace": namespace, "name": stored["name"], "uid": stored["uid"]},
             "eventTime": format!("{:.6}", jiff::Timestamp::now()),
             "reportingController": "keda-operator",
             "reportingInstance": "keda-operator-1",

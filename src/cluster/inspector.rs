@@ -1,21 +1,25 @@
-//! Reads as the command's user, and keeps a list of what it could not read.
+//! Reads whole objects with their status, which the cache does not have, and keeps a list of what it could not read.
 
-use std::{cell::RefCell, fmt::Display, time::Duration};
+use std::{collections::BTreeSet, fmt::Display, time::Duration};
 
-use k8s_openapi::api::core::v1 as core;
 use kube::{
     Client,
     api::{ApiResource, DynamicObject, ListParams},
     core::{Request, Resource, request},
 };
+use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{state::Event, wording::excerpt};
-use crate::engine::{
-    model::{Key, Kind, Object, Reader},
-    wording::quoted,
-    world::{Doubt, Lookup},
+use super::scope::MOST_NAMESPACES;
+use crate::{
+    engine::{
+        model::{Key, Kind, Object, Reader},
+        wording::quoted,
+        world::{Doubt, Lookup},
+    },
+    redact,
+    report::printable,
 };
 
 /// Whoever runs this is in a hurry, and a part of the answer is better than none.
@@ -25,7 +29,7 @@ const PAGE_SIZE: u32 = 500;
 pub struct Inspector {
     client: Client,
     reader: Reader,
-    unchecked: RefCell<Vec<String>>,
+    unchecked: Mutex<Vec<String>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,10 +49,14 @@ impl From<kube::Error> for NoAnswer {
         match error {
             kube::Error::Api(status) if status.code == 404 => Self::Absent,
             kube::Error::Api(status) if status.code == 403 => Self::Forbidden,
-            kube::Error::Api(status) => Self::Failed(excerpt(&status.message)),
-            other => Self::Failed(excerpt(&other.to_string())),
+            kube::Error::Api(status) => Self::Failed(shown(&status.message)),
+            other => Self::Failed(shown(&other.to_string())),
         }
     }
+}
+
+fn shown(error: &str) -> String {
+    printable(&redact::message(error)).into_owned()
 }
 
 #[derive(Deserialize)]
@@ -58,9 +66,33 @@ struct Page<T> {
     items: Option<Vec<T>>,
 }
 
-/// The path of a built-in kind's objects in a namespace.
+/// The objects of several namespaces.
+pub struct Listed<T> {
+    pub items: Vec<T>,
+    /// The namespaces that could not be listed.
+    pub unread: BTreeSet<String>,
+}
+
+/// The path of a built-in kind's objects in a namespace, or in all if that is empty.
 pub fn collection<K: Resource<DynamicType = ()>>(namespace: &str) -> String {
-    K::url_path(&(), Some(namespace))
+    K::url_path(&(), Some(namespace).filter(|name| !name.is_empty()))
+}
+
+/// The same for one of KEDA's kinds.
+pub fn keda_collection(kind: &Kind, namespace: &str) -> String {
+    let scope = match namespace {
+        "" => String::new(),
+        name => format!("namespaces/{}/", segment(name)),
+    };
+    format!(
+        "/apis/keda.sh/v1alpha1/{scope}{}s",
+        kind.name().to_ascii_lowercase()
+    )
+}
+
+/// The same for any kind.
+pub fn collection_of(resource: &ApiResource, namespace: &str) -> String {
+    DynamicObject::url_path(resource, Some(namespace).filter(|name| !name.is_empty()))
 }
 
 /// Users' text as one segment of a path.
@@ -74,7 +106,7 @@ impl Inspector {
         Self {
             client,
             reader,
-            unchecked: RefCell::default(),
+            unchecked: Mutex::default(),
         }
     }
 
@@ -118,13 +150,55 @@ impl Inspector {
         in_time(self.client.request(request)).await
     }
 
-    /// The path of any kind's objects in a namespace, at the version that the cluster prefers.
-    pub async fn collection_of(&self, kind: &Kind, namespace: &str) -> Result<String, NoAnswer> {
-        let resource = self.resource(kind).await?;
-        Ok(DynamicObject::url_path(&resource, Some(namespace)))
+    /// One list for each of a few namespaces, and one in all for many. An empty name stands for all.
+    pub async fn list_in<T: DeserializeOwned>(
+        &self,
+        what: &str,
+        namespaces: &BTreeSet<&str>,
+        collection: impl Fn(&str) -> String,
+        filter: ListParams,
+    ) -> Listed<T> {
+        let mut listed = Listed {
+            items: Vec::new(),
+            unread: BTreeSet::new(),
+        };
+        if namespaces.len() > MOST_NAMESPACES
+            && let Ok(items) = self.list(&collection(""), filter.clone()).await
+        {
+            return Listed { items, ..listed };
+        }
+        for &namespace in namespaces {
+            let answer = self.list(&collection(namespace), filter.clone()).await;
+            let what = match namespace {
+                "" => format!("{what} in all namespaces"),
+                name => format!("{what} in namespace {}", quoted(name)),
+            };
+            match self.note(what, answer) {
+                Lookup::Found(items) => listed.items.extend(items),
+                Lookup::Absent => {}
+                Lookup::Unknown(_) => drop(listed.unread.insert(namespace.into())),
+            }
+        }
+        listed
     }
 
-    async fn resource(&self, kind: &Kind) -> Result<ApiResource, NoAnswer> {
+    /// An object of any kind, and the path of its collection.
+    pub async fn read<T: DeserializeOwned>(&self, key: &Key) -> Lookup<(String, T)> {
+        let answer = async {
+            let namespace = if key.kind.is_namespaced() {
+                &*key.namespace
+            } else {
+                ""
+            };
+            let path = collection_of(&self.resource(&key.kind).await?, namespace);
+            let object = self.get(&path, &segment(&key.name)).await?;
+            Ok((path, object))
+        };
+        self.note(key.in_full(), answer.await)
+    }
+
+    /// At the version that the cluster prefers.
+    pub async fn resource(&self, kind: &Kind) -> Result<ApiResource, NoAnswer> {
         let group = in_time(async {
             match kube::discovery::group(&self.client, kind.group()).await {
                 Err(kube::Error::Discovery(_)) => Ok(None),
@@ -134,34 +208,6 @@ impl Inspector {
         let served = group.await?.map(|group| group.resources_by_stability());
         let mut resources = served.into_iter().flatten().map(|(resource, _)| resource);
         (resources.find(|resource| resource.kind == kind.name())).ok_or(NoAnswer::Absent)
-    }
-
-    /// The warnings on objects of a kind, or on one of them, newest first.
-    pub async fn warnings(
-        &self,
-        kind: &str,
-        namespace: &str,
-        owner: Option<&Regarding<'_>>,
-    ) -> Vec<Event> {
-        let mut fields = format!("type=Warning,involvedObject.kind={kind}");
-        if let Some(owner) = owner {
-            fields += &format!(",involvedObject.name={}", owner.key.name);
-        }
-        let filter = ListParams::default().fields(&fields);
-        let events = self
-            .list(&collection::<core::Event>(namespace), filter)
-            .await;
-        let what = format!("the Events in namespace {}", quoted(namespace));
-        let events: Vec<core::Event> = self.note(what, events).found().unwrap_or_default();
-        // An earlier object of the same name has left its Events behind.
-        let is_own = |event: &core::Event| {
-            let uids =
-                (owner.and_then(|owner| owner.uid)).zip(event.involved_object.uid.as_deref());
-            uids.is_none_or(|(own, theirs)| own == theirs)
-        };
-        let mut events: Vec<_> = events.into_iter().filter(is_own).map(Event::from).collect();
-        events.sort_by_key(|event| std::cmp::Reverse(event.last_seen));
-        events
     }
 
     /// Passes an answer on, and notes it if there is none.
@@ -177,20 +223,12 @@ impl Inspector {
     }
 
     pub fn skip(&self, what: impl Display, reason: impl Display) {
-        self.unchecked
-            .borrow_mut()
-            .push(format!("{what}: {reason}"));
+        self.unchecked.lock().push(format!("{what}: {reason}"));
     }
 
-    pub fn into_unchecked(self) -> Vec<String> {
-        self.unchecked.into_inner()
+    pub fn take_unchecked(&self) -> Vec<String> {
+        std::mem::take(&mut self.unchecked.lock())
     }
-}
-
-/// The object that Events are about.
-pub struct Regarding<'a> {
-    pub key: &'a Key,
-    pub uid: Option<&'a str>,
 }
 
 async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T, NoAnswer> {
