@@ -78,6 +78,19 @@ pub fn plan<'a>(
 /// The objects as one List, fit to show.
 pub fn preview(plans: &[Plan]) -> Value {
     plans.iter().for_each(|plan| plan.announce("Would create"));
+    for Planned {
+        original, triggers, ..
+    } in plans.iter().flat_map(|plan| &plan.objects)
+    {
+        for (index, trigger) in triggers.iter().enumerate() {
+            if let Err(Answer::NotTried(reason)) = trigger {
+                let object = original.object.key.in_full();
+                to_stderr(format_args!(
+                    "note: trigger {index} of {object} would not be tried: {reason}"
+                ));
+            }
+        }
+    }
     let copies = plans.iter().flat_map(Plan::copies);
     let items = copies.flat_map(|(original, copies)| {
         copies

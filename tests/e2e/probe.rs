@@ -240,7 +240,8 @@ fn a_dry_run_shows_the_copies_without_credentials() {
         .args(["--dry-run"])
         .ok()
         .omits(PASSWORD)
-        .says("Would create");
+        .says("Would create")
+        .says("would not be tried");
 
     let list = shown.json();
     let items = list["items"].as_array().unwrap();
