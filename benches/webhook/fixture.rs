@@ -87,6 +87,14 @@ impl Fixture {
         self.size = size;
     }
 
+    pub fn add(&self, count: usize, objects: impl Fn(usize) -> Vec<Value>) {
+        self.for_each(0..count, async |number| {
+            for object in objects(number) {
+                create(&self.client, &object, KUBECTL).await;
+            }
+        });
+    }
+
     pub fn add_large_secrets(&self, count: usize) {
         eprintln!("Creating {count} Secrets of 100 KiB");
         self.for_each(0..count, async |number| {

@@ -1,5 +1,6 @@
 //! Measures the webhook beside KEDA's own. docs/performance.md gives the method.
 
+mod changes;
 mod fixture;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/e2e/harness/mod.rs"]
@@ -37,7 +38,7 @@ struct Options {
 
     /// What to measure
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
-    #[arg(default_value = "allows,denials,memory,secrets,hostile")]
+    #[arg(default_value = "allows,denials,memory,secrets,hostile,changes")]
     only: Vec<Part>,
 
     /// How many ScaledObjects the namespace holds at each step
@@ -73,12 +74,13 @@ enum Part {
     Memory,
     Secrets,
     Hostile,
+    Changes,
 }
 
 fn main() {
     let mut options = Options::parse();
-    if options.only == [Part::Hostile] {
-        return hostile::measure();
+    if (options.only.iter()).all(|part| matches!(part, Part::Hostile | Part::Changes)) {
+        return measure_through_the_api_server(&options);
     }
     load::require_h2load();
     if let Some(peer) = &options.peer {
@@ -94,7 +96,7 @@ fn main() {
     if options
         .only
         .iter()
-        .any(|&part| !matches!(part, Part::Secrets | Part::Hostile))
+        .any(|&part| !matches!(part, Part::Secrets | Part::Hostile | Part::Changes))
     {
         let mut fixture = Fixture::start();
         for &size in &options.sizes {
@@ -106,8 +108,15 @@ fn main() {
     let has_secrets = options.only.contains(&Part::Secrets);
     let growth = has_secrets.then(|| measure_secrets(options.secrets));
     report::print_targets(&rows, growth.as_ref());
+    measure_through_the_api_server(&options);
+}
+
+fn measure_through_the_api_server(options: &Options) {
     if options.only.contains(&Part::Hostile) {
         hostile::measure();
+    }
+    if options.only.contains(&Part::Changes) {
+        changes::measure();
     }
 }
 

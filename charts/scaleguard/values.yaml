@@ -35,7 +35,7 @@ secretAccess: watch
 # verified (only through a verified API server), always or never.
 hints: verified
 
-# How long a stored object may stay broken before it gets an Event.
+# How long a stored object may stay broken before it shows in the metrics, and at most before its Event.
 gracePeriod: 5m
 
 # How long a request may wait for the API server before a check is reported as unchecked.
@@ -49,6 +49,9 @@ webhook:
   excludeNamespaces: [kube-system]
   # A label selector. Only KEDA objects that match it are sent to the webhook.
   objectSelector: {}
+  # Also warn of a change to a Secret, ConfigMap, workload or HPA that breaks a KEDA object.
+  # It never denies, but each such write waits for scaleguard, for 2 seconds at most.
+  warnOnChange: false
   # For the ValidatingWebhookConfiguration. The chart adds admissions.enforcer/disabled, for AKS.
   annotations: {}
   labels: {}

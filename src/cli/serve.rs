@@ -51,7 +51,7 @@ pub struct Args {
     #[arg(default_value = "watch")]
     secret_access: SecretAccess,
 
-    /// How long a stored object may be broken before it gets an Event and shows in the gauge
+    /// How long a stored object may be broken before it shows in the gauge, and at most before it gets an Event
     #[arg(long, env = "SCALEGUARD_GRACE_PERIOD", value_name = "DURATION")]
     #[arg(default_value = "5m", value_parser = parse_duration)]
     grace_period: Duration,
@@ -124,12 +124,14 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     let (reader, access) = (config.engine.reader.clone(), args.secret_access);
     let cluster = Cluster::watch(client, reader, scope, access, &tasks, &mut metrics);
     let monitor = Monitor::new(&cluster, &config, args.grace_period, &mut metrics);
+    let follow_ups = monitor.follow_ups();
     tasks.spawn("the monitor", monitor.run());
     let routes = webhook::router(
         args.webhook,
         cluster.clone(),
         config,
         gate.clone(),
+        follow_ups,
         &mut metrics,
     );
     // While the caches fill, and not within the first requests' time for lookups.

@@ -15,7 +15,10 @@ mod tests;
 mod view;
 mod watch;
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use parking_lot::RwLock;
 use prometheus_client::registry::Registry;
@@ -29,7 +32,11 @@ pub use self::{
     view::{Budget, View},
 };
 use crate::{
-    engine::model::{Key, Kind, Object, Reader},
+    engine::{
+        dependents::dependents,
+        installation::Overrides,
+        model::{Key, Kind, Object, Reader},
+    },
     tasks::Tasks,
 };
 
@@ -96,6 +103,11 @@ impl Cluster {
         let cache = self.cache.read();
         let objects = Kind::KEDA.iter().flat_map(|kind| cache.index.all(kind));
         objects.cloned().collect()
+    }
+
+    /// The cached ScaledObjects and ScaledJobs that a change to this object can reach.
+    pub fn dependents(&self, changed: &Object, overrides: &Overrides) -> BTreeSet<Key> {
+        dependents(changed, &self.cache.read().index, overrides)
     }
 
     /// `None` where the kind is not cached.

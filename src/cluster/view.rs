@@ -102,6 +102,17 @@ impl View {
         }
     }
 
+    /// For work that must leave this view its reads, and half of its time for them.
+    pub fn with_half_the_time(&self) -> Self {
+        let time = self.deadline.saturating_duration_since(Instant::now()) / 2;
+        let budget = Budget {
+            time,
+            time_for_reads: time * 3 / 4,
+            reads: self.reads_left,
+        };
+        Self::new(&self.cluster, budget)
+    }
+
     /// Runs `judge` until none of its lookups is waiting for a read.
     pub async fn settle<T>(&mut self, judge: impl Judge<T>) -> T {
         loop {

@@ -89,14 +89,16 @@ impl Index {
         objects.take_while(matches).collect()
     }
 
-    /// Up to [`MOST_RELATED`] objects, by key.
-    pub fn related(&self, relation: &Relation) -> Vec<Arc<Object>> {
+    /// Every object in the relation, in no order.
+    pub fn all_related(&self, relation: &Relation) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
         let relation = fingerprint(relation);
         let entries = self.relations.range((relation, 0)..=(relation, u64::MAX));
-        let mut objects: Vec<_> = entries
-            .take(MOST_RELATED)
-            .map(|(_, object)| object.clone())
-            .collect();
+        entries.map(|(_, object)| object)
+    }
+
+    /// Up to [`MOST_RELATED`] objects, by key.
+    pub fn related(&self, relation: &Relation) -> Vec<Arc<Object>> {
+        let mut objects = Vec::from_iter(self.all_related(relation).take(MOST_RELATED).cloned());
         objects.sort_by(|a, b| a.key.cmp(&b.key));
         objects
     }

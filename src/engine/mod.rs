@@ -5,6 +5,7 @@ pub mod change;
 pub mod crd;
 pub mod credential;
 pub mod custom;
+pub mod dependents;
 pub mod exception;
 pub mod finding;
 pub mod formula;

@@ -277,12 +277,12 @@ pub fn expectation(key: &Key) -> String {
     format!("{}/{}", key.kind.name(), key.name)
 }
 
+/// Whether the object declares that another is about to be created or changed.
+pub fn expects(object: &Object, other: &Key) -> bool {
+    let (expected, mut declared) = (expectation(other), object.marks.list(Mark::Expects));
+    declared.any(|item| item.eq_ignore_ascii_case(&expected))
+}
+
 fn is_expected(object: &Object, finding: &Finding) -> bool {
-    let expected = finding.depends_on.as_ref().map(expectation);
-    expected.is_some_and(|expected| {
-        object
-            .marks
-            .list(Mark::Expects)
-            .any(|item| item.eq_ignore_ascii_case(&expected))
-    })
+    (finding.depends_on.as_ref()).is_some_and(|other| expects(object, other))
 }

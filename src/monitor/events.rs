@@ -50,6 +50,14 @@ impl Notice {
         }
     }
 
+    /// Starts it with a sentence on how the object broke.
+    pub fn after(mut self, cause: Option<&str>) -> Self {
+        if let Some(cause) = cause.filter(|cause| !cause.is_empty()) {
+            self.text = format!("{cause} {}", self.text);
+        }
+        self
+    }
+
     pub fn fixed(identity: u64) -> Self {
         Self {
             is_warning: false,

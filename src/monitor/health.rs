@@ -83,6 +83,8 @@ pub struct Health {
     /// Of each finding.
     pub impacts: Box<[Impact]>,
     pub broken: Option<Box<Broken>>,
+    /// How it broke, once a follow-up has found it still broken. Empty if that is not known.
+    pub cause: Option<Box<str>>,
     /// The identity of its last Event, if that was a warning.
     pub reported: Option<u64>,
     /// How often it has been fixed, so that a relapse is not taken for old news.
@@ -125,6 +127,7 @@ impl Health {
                 causes: (check.faults.into_iter().filter_map(|one| one.depends_on)).collect(),
             }));
         }
+        self.cause.take_if(|_| self.broken.is_none());
         self.impacts = check.impacts.into();
     }
 
@@ -135,6 +138,14 @@ impl Health {
     pub fn broken_for(&self, time: Duration) -> Option<&Broken> {
         let broken = self.broken.as_deref();
         broken.filter(|broken| broken.since.elapsed() >= time)
+    }
+
+    pub fn due_for_event(&self, grace_period: Duration) -> Option<&Broken> {
+        self.broken_for(self.cause.as_ref().map_or(grace_period, |_| Duration::ZERO))
+    }
+
+    pub fn is_broken_by_another(&self) -> bool {
+        (self.broken.as_ref()).is_some_and(|broken| !broken.causes.is_empty())
     }
 
     /// Of the warning that is due: the same on every replica that has seen the same history.

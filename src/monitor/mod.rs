@@ -1,6 +1,7 @@
 //! Keeps judging stored objects: what was let through, and what has broken since.
 
 mod events;
+mod follow_up;
 mod gauges;
 mod health;
 #[cfg(test)]
@@ -14,8 +15,8 @@ use std::{
 
 use futures::{StreamExt, stream};
 use prometheus_client::registry::Registry;
-use tokio::time::sleep;
 
+pub use self::follow_up::FollowUps;
 use self::{
     events::Notice,
     gauges::Gauges,
@@ -48,6 +49,7 @@ pub struct Monitor {
     /// Of the objects that have findings, or have had an Event.
     health: BTreeMap<Key, Health>,
     gauges: Gauges,
+    follow_ups: Arc<FollowUps>,
 }
 
 impl Monitor {
@@ -63,6 +65,7 @@ impl Monitor {
             grace_period,
             health: BTreeMap::new(),
             gauges: Gauges::new(registry),
+            follow_ups: Arc::default(),
         }
     }
 
@@ -70,12 +73,13 @@ impl Monitor {
         let interval =
             (self.grace_period / 4).clamp(Duration::from_millis(250), Duration::from_secs(30));
         loop {
-            sleep(interval).await;
+            self.rest(interval).await;
             if self.cluster.is_synced() {
                 let started = Instant::now();
                 self.pass().await;
                 // Where nothing is cached, a pass is all live reads, and must not run without end.
-                sleep((started.elapsed() * 2).min(Duration::from_secs(300))).await;
+                self.rest((started.elapsed() * 2).min(Duration::from_secs(300)))
+                    .await;
             }
         }
     }
@@ -103,7 +107,11 @@ impl Monitor {
                 .await;
             for (object, check) in batch.iter().zip(checks) {
                 let mut health = self.health.remove(&object.key).unwrap_or_default();
+                let was_broken = health.broken.is_some();
                 health.update(object, check);
+                if !was_broken && health.is_broken_by_another() && self.gauges.complete.get() == 1 {
+                    self.follow_ups.add_unless_known(&object.key);
+                }
                 if !health.is_unremarkable() {
                     self.health.insert(object.key.clone(), health);
                 }
@@ -123,7 +131,7 @@ impl Monitor {
 
     async fn record_events(&mut self, left: &mut usize) {
         for (key, health) in &mut self.health {
-            let due = health.broken_for(self.grace_period);
+            let due = health.due_for_event(self.grace_period);
             let notice = match (due, health.reported) {
                 _ if *left == 0 => return,
                 (None, Some(identity)) if health.broken.is_none() => Notice::fixed(identity),
@@ -137,6 +145,7 @@ impl Monitor {
                     }
                     *left += 1;
                     Notice::broken(&check.faults, health.identity(broken))
+                        .after(health.cause.as_deref())
                 }
                 _ => continue,
             };

@@ -100,6 +100,21 @@ async fn nothing_shows_within_the_grace_period() {
     assert_eq!(scene.pass().await, [0; 3]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn what_another_objects_change_has_broken_gets_its_event_after_a_minute() {
+    let mut scene = Scene::new(&(worker() + &credentials("url")), Duration::from_hours(24)).await;
+    assert_eq!(scene.pass().await, [0; 3]);
+    scene.store(&credentials("uri")).await;
+    assert_eq!(scene.pass().await, [0; 3]);
+    scene.monitor.rest(Duration::from_secs(55)).await;
+    assert_eq!(scene.pass().await, [0; 3]);
+    scene.monitor.rest(Duration::from_secs(10)).await;
+    assert_eq!(scene.fake.stored("Event").len(), 1);
+    assert_eq!(scene.pass().await, [0, 1, 0]);
+    scene.store(&credentials("url")).await;
+    assert_eq!(scene.pass().await, [0, 1, 1]);
+}
+
 #[tokio::test]
 async fn a_cache_that_lags_causes_no_event() {
     let mut scene = Scene::new(&worker(), Duration::ZERO).await;

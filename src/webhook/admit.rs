@@ -5,7 +5,8 @@ use std::sync::Arc;
 use kube::core::admission::Operation;
 
 use super::{
-    deploy::{Deletion, Deploy, Deploys},
+    change::Review,
+    deploy::{Deploy, Deploys},
     request::Request,
     verdict::Verdict,
 };
@@ -16,7 +17,7 @@ use crate::{
         finding::Severity,
         model::{FieldPath, Key, Kind, Mark, Object},
         policy::{Circumstances, Decision, Mode},
-        rules::{self, UNCHECKED},
+        rules::UNCHECKED,
         world::{Doubt, World},
     },
     panics,
@@ -39,34 +40,41 @@ impl Admission {
         }
     }
 
-    pub async fn admit(&self, request: &Request, view: &mut View) -> Verdict {
+    pub async fn admit(&self, request: &Request, trusts_user: bool, view: &mut View) -> Verdict {
         let Some(kind) = &request.kind else {
             return Verdict::default();
         };
         view.cluster().notice(kind);
-        match (&request.operation, &request.object) {
-            (Operation::Delete, _) => self.delete(request, view).await,
-            (Operation::Connect, _) => Verdict::default(),
-            (_, Some(object)) if object.terminating => Verdict::default(),
+        let mut verdict = match (&request.operation, &request.object) {
+            (Operation::Connect, _) => return Verdict::default(),
+            (_, Some(object)) if object.terminating => return Verdict::default(),
+            _ if request.is_delete() || !kind.is_keda() => Verdict::default(),
             (_, Some(object)) => self.apply(request, object, view).await,
             (_, None) => {
                 let message = "this object is unchecked: its metadata is malformed";
                 let path = FieldPath::of("metadata");
                 Verdict::warning([UNCHECKED.finding(path, message, "correct it")])
             }
+        };
+        let review = Review {
+            config: &self.config,
+            deploys: &self.deploys,
+            request,
+            trusts_user,
+        };
+        review.extend(&mut verdict, view).await;
+        if let Some(object) = request.object.as_ref().filter(|_| !verdict.denies()) {
+            self.deploys.admitted(request, object);
         }
+        verdict
     }
 
     async fn apply(&self, request: &Request, object: &Object, view: &mut View) -> Verdict {
         let mut deploy = self.deploys.of(request, object, &self.config);
-        let verdict = match deploy.may_be_helm() {
+        match deploy.may_be_helm() {
             true => Box::pin(self.decide_in_release(&mut deploy, view)).await,
             false => view.confirm(|view: &View| self.decide(&deploy, view)).await,
-        };
-        if !verdict.denies() {
-            self.deploys.admitted(request, object);
         }
-        verdict
     }
 
     /// Helm sends hundreds of objects at once, which leaves the API server slow. So the cache says
@@ -122,25 +130,8 @@ impl Admission {
             decisions,
             expects: object.marks.get(Mark::Expects).unwrap_or_default().into(),
             in_release: deploy.release().is_some(),
+            harmed: Vec::new(),
         }
-    }
-
-    async fn delete(&self, request: &Request, view: &mut View) -> Verdict {
-        let old = request.old_object.as_ref();
-        let Some(old) = old.filter(|old| old.key.kind.is_authentication()) else {
-            return Verdict::default();
-        };
-        let mut finding = rules::check_delete(old, view);
-        if finding.is_some() {
-            match self.deploys.deletion(request, old, view).await {
-                Deletion::Alone => {}
-                Deletion::Recreated => finding = None,
-                Deletion::In(release) => {
-                    finding = rules::check_delete(old, &release.over(view, false));
-                }
-            }
-        }
-        Verdict::warning(self.config.policy.grade(old, Vec::from_iter(finding)))
     }
 }
 

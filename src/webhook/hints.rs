@@ -36,18 +36,32 @@ impl Hints {
 
 /// Adds to each finding's help the first hint that the user surely may see.
 pub async fn reveal(verdict: &mut Verdict, user: &UserInfo, view: &mut View) {
-    let (cluster, mut seen, mut reviews) = (view.cluster(), HashSet::new(), Vec::new());
-    for hint in verdict.decisions.iter().flat_map(|one| &one.finding.hints) {
-        if seen.len() < MOST_REVIEWS && seen.insert(&hint.needs) {
-            let review = granted(cluster, user, hint.needs.clone());
-            reviews.push(timeout_at(view.deadline(), review));
-        }
-    }
-    let answers = join_all(reviews).await.into_iter();
-    let granted: HashSet<_> = answers.flatten().flatten().collect();
+    let hints = verdict.decisions.iter().flat_map(|one| &one.finding.hints);
+    let needed = Vec::from_iter(hints.map(|hint| hint.needs.clone()));
+    let granted = granted_among(needed, user, view).await;
     for decision in &mut verdict.decisions {
         decision.finding.reveal(|access| granted.contains(access));
     }
+}
+
+/// Those of the first few reads that the user surely may make.
+pub async fn granted_among(
+    reads: Vec<Access>,
+    user: &UserInfo,
+    view: &mut View,
+) -> HashSet<Access> {
+    let (cluster, mut seen, mut reviews) = (view.cluster(), HashSet::new(), Vec::new());
+    for access in reads {
+        if seen.len() < MOST_REVIEWS && seen.insert(access.clone()) {
+            reviews.push(timeout_at(view.deadline(), granted(cluster, user, access)));
+        }
+    }
+    join_all(reviews)
+        .await
+        .into_iter()
+        .flatten()
+        .flatten()
+        .collect()
 }
 
 async fn granted(cluster: &Cluster, user: &UserInfo, access: Access) -> Option<Access> {

@@ -78,7 +78,7 @@ fn advice_on_order(key: &Key, verdict: &Verdict) -> Option<String> {
                 .as_ref()
                 .filter(|key| is_nameable(error, key))
         })
-        .filter(|key| is_name(&key.name))
+        .filter(|other| is_name(&other.name) && *other != key)
         .collect();
     let is_autoscaler = |key: &&Key| matches!(key.kind, Kind::ScaledObject | Kind::Hpa);
     let verb = match awaited.iter().all(is_autoscaler) {

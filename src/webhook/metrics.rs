@@ -25,6 +25,13 @@ const API_SERVER: [(&str, &str); 1] = [("cause", "api-server")];
 const OTHER: [(&str, &str); 1] = [("cause", "other")];
 
 static KINDS: [Kind; 4] = Kind::KEDA;
+static DEPENDENCIES: [Kind; 5] = [
+    Kind::Secret,
+    Kind::ConfigMap,
+    Kind::Deployment,
+    Kind::StatefulSet,
+    Kind::Hpa,
+];
 const SECONDS: [f64; 11] = [
     0.0001, 0.0005, 0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1.0, 2.5, 5.0,
 ];
@@ -61,7 +68,8 @@ impl Metrics {
     }
 
     pub fn record(&self, request: &Request, verdict: &Verdict, view: &View, took: Duration) {
-        let kind = (KINDS.iter()).find(|kind| request.kind.as_ref() == Some(kind));
+        let kind =
+            (KINDS.iter().chain(&DEPENDENCIES)).find(|kind| request.kind.as_ref() == Some(kind));
         let operation = match &request.operation {
             Operation::Create => "CREATE",
             Operation::Update => "UPDATE",

@@ -2,7 +2,9 @@
 
 mod admit;
 mod body;
+mod change;
 mod deploy;
+mod follow_up;
 mod hints;
 mod message;
 mod metrics;
@@ -35,6 +37,7 @@ use crate::{
     config::Config,
     duration::parse_duration,
     engine::world::Doubt,
+    monitor::FollowUps,
     server::{Gate, PUBLIC_PATH, Peer},
     slow_lane,
 };
@@ -69,6 +72,7 @@ struct Webhook {
     gate: Arc<Gate>,
     admission: Admission,
     metrics: Metrics,
+    follow_ups: Arc<FollowUps>,
 }
 
 pub fn router(
@@ -76,6 +80,7 @@ pub fn router(
     cluster: Arc<Cluster>,
     config: Arc<Config>,
     gate: Arc<Gate>,
+    follow_ups: Arc<FollowUps>,
     registry: &mut Registry,
 ) -> Router {
     let webhook = Webhook {
@@ -84,6 +89,7 @@ pub fn router(
         cluster,
         gate,
         metrics: Metrics::new(registry),
+        follow_ups,
     };
     // The API server calls the root until the configuration has its secret path.
     let paths = ["/", PUBLIC_PATH, &format!("{PUBLIC_PATH}/{{secret}}")];
@@ -125,14 +131,16 @@ impl Webhook {
                 reads: MOST_READS,
             };
             let mut view = View::new(&self.cluster, budget);
-            let admit = AssertUnwindSafe(self.admission.admit(&request, &mut view));
+            let trusts_user = self.options.hints.are_for(is_verified);
+            let admit = AssertUnwindSafe(self.admission.admit(&request, trusts_user, &mut view));
             let mut verdict = (admit.catch_unwind().await)
                 .unwrap_or_else(|_| Verdict::unchecked(Doubt::Panicked));
-            if self.options.hints.are_for(is_verified) {
+            if trusts_user {
                 hints::reveal(&mut verdict, &request.user, &mut view).await;
             }
             self.metrics
                 .record(&request, &verdict, &view, started.elapsed());
+            follow_up::record(&request, &verdict, &self.follow_ups);
             verdict
         } else {
             // Not refused: just after the path has changed, this may be the API server.

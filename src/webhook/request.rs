@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 
 use crate::engine::{
     limits,
-    model::{Kind, Object, Reader, Streamed},
+    model::{Kind, Marks, Object, Reader, Streamed},
     wording::quoted,
 };
 
@@ -24,7 +24,7 @@ use crate::engine::{
 const LARGEST_ENVELOPE: usize = 256 << 10;
 
 pub struct Request {
-    /// `None` for a kind or a subresource that no rule is about.
+    /// `None` for a subresource, or for a version of KEDA's kinds that no rule is about.
     pub kind: Option<Kind>,
     /// `None` in a delete, or if its metadata is malformed.
     pub object: Option<Object>,
@@ -62,8 +62,19 @@ impl Request {
             let read = |_: &Kind, object: Streamed, namespace: &str| Some(object.finish(namespace));
             return Ok(Self::new(review, text.len(), read));
         }
-        let read = |kind: &Kind, json, namespace: &str| reader.parse(kind, json, namespace).ok();
+        let read = |kind: &Kind, json: &RawValue, namespace: &str| {
+            let mut object = reader.parse(kind, json, namespace).ok()?;
+            if !kind.is_keda() {
+                // They tell who is applying it.
+                object.marks = Marks::parse_all(json).ok()?;
+            }
+            Some(object)
+        };
         Ok(Self::new(review::<&RawValue>(text)?, text.len(), read))
+    }
+
+    pub fn is_delete(&self) -> bool {
+        self.operation == Operation::Delete
     }
 
     fn new<T>(
@@ -74,7 +85,7 @@ impl Request {
         let response = AdmissionResponse::from(&review);
         let is_main = review.sub_resource.as_ref().is_none_or(String::is_empty);
         let kind = Some(Kind::in_group(&review.kind.group, &review.kind.kind))
-            .filter(|kind| kind.is_keda() && review.kind.version == "v1alpha1" && is_main);
+            .filter(|kind| is_main && (!kind.is_keda() || review.kind.version == "v1alpha1"));
         let namespace = review.namespace.as_deref().unwrap_or_default();
         let read = |object: Reviewed<T>| read(kind.as_ref()?, object.form, namespace);
         let options = review.options.as_ref();

@@ -30,6 +30,7 @@ impl Client {
             cluster: fake.cluster.clone(),
             admission: Admission::new(Arc::new(config), several_replicas),
             gate: Arc::default(),
+            follow_ups: Arc::default(),
             metrics: Metrics::new(&mut registry),
         };
         webhook.gate.set_open(true);

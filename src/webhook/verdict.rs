@@ -19,6 +19,8 @@ pub struct Verdict {
     pub expects: Text,
     /// Helm is applying, so the order of the objects is not the user's to change.
     pub in_release: bool,
+    /// The stored objects to which the request brings a fault.
+    pub harmed: Vec<Key>,
 }
 
 impl Verdict {

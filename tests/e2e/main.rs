@@ -7,6 +7,7 @@ mod harness;
 mod argo_cd;
 mod audit;
 mod certificates;
+mod changes;
 mod commands;
 mod connections;
 mod containment;

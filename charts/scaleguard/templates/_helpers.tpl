@@ -58,7 +58,7 @@ subjects:
 {{ .Values.keda.namespace | default (ternary "" "keda" (empty .Values.watchNamespaces)) }}
 {{- end }}
 
-{{/* What both webhooks have in common. scaleguard writes the caBundle and the secret path. */}}
+{{/* What the two webhooks for KEDA's kinds have in common. scaleguard writes the caBundle and the secret path. */}}
 {{- define "scaleguard.webhook" -}}
 admissionReviewVersions: [v1]
 sideEffects: None

@@ -22,6 +22,14 @@ struct Envelope<Spec, Status = IgnoredAny> {
     status: Status,
 }
 
+impl Marks {
+    /// All that an object has. Of most kinds, [`Object`] keeps few or none.
+    pub fn parse_all<'de, D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        let Envelope::<IgnoredAny> { metadata, .. } = Envelope::deserialize(json)?;
+        Ok(Self::of(&metadata.labels, metadata.annotations, |_| true))
+    }
+}
+
 impl Object {
     /// Reads the metadata alone.
     pub fn parse_bare<'de, D: Deserializer<'de>>(

@@ -1,6 +1,6 @@
 //! The questions that an index answers without a scan.
 
-use super::{Body, Key, Kind, Mark, Object, Place, Text, fingerprint};
+use super::{Body, EnvValue, Key, Kind, Mark, Object, Origin, Place, Text, fingerprint};
 
 /// Each variant stands for the objects that it describes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +11,9 @@ pub enum Relation {
     NamesHpa(Key),
     /// ScaledObjects and ScaledJobs with a trigger that names this authentication.
     Uses(Key),
+    /// Workloads and ScaledJobs with this Secret or ConfigMap in their env. Without a namespace:
+    /// authentications that name it, since where they look depends on KEDA's settings.
+    Reads(Key),
     /// Objects beside this Secret or ConfigMap that will make it. Without a name: that may make any.
     Promises(Key),
     /// Objects elsewhere that will make it. Without a namespace: that select theirs by label or pattern.
@@ -49,7 +52,9 @@ impl Relation {
                 Some(&key.namespace).filter(|name| !name.is_empty()),
             ),
             Self::Promises(key) => (&[], Some(&key.namespace)),
-            Self::Delivers(_) | Self::Labels(..) | Self::ScalesByHttp(_) => (&[], None),
+            Self::Delivers(_) | Self::Labels(..) | Self::ScalesByHttp(_) | Self::Reads(_) => {
+                (&[], None)
+            }
             Self::Selects(namespace, _) => {
                 (&[Kind::Deployment, Kind::StatefulSet], Some(namespace))
             }
@@ -112,6 +117,7 @@ impl Object {
             Body::Pod { .. } => relations.push(Relation::PodsIn(namespace.clone())),
             _ => {}
         }
+        relations.extend(self.sources().map(Relation::Reads));
         if let Some(written) = &self.written {
             let places = |label: &u32| {
                 [namespace.clone(), Text::default()].map(|it| Relation::Labels(it, *label))
@@ -148,6 +154,32 @@ impl Object {
             relations.push(Relation::Named(kind.clone(), name.clone()));
         }
         relations
+    }
+
+    /// The Secrets and ConfigMaps that it names, as [`Relation::Reads`] has them.
+    fn sources(&self) -> impl Iterator<Item = Key> {
+        let bindings = self
+            .authentication()
+            .into_iter()
+            .flat_map(|it| &it.bindings);
+        let bound = bindings.filter_map(|binding| match &binding.origin {
+            Origin::Secret { name, .. } => Some(Key::new(Kind::Secret, "", name.clone())),
+            Origin::ConfigMap { name, .. } => Some(Key::new(Kind::ConfigMap, "", name.clone())),
+            _ => None,
+        });
+        let containers = self
+            .pod_template()
+            .into_iter()
+            .flat_map(|it| &it.containers);
+        let in_env = containers.flat_map(|container| {
+            let by_key = container.env.iter().filter_map(|(_, value)| match value {
+                EnvValue::Key(key) => Some(&key.0),
+                _ => None,
+            });
+            by_key.chain(container.env_from.iter().map(|(_, source)| source))
+        });
+        let namespace = &self.key.namespace;
+        bound.chain(in_env.map(|it| Key::new(it.kind(), namespace.clone(), it.name.clone())))
     }
 
     pub fn is_pending_release(&self) -> bool {

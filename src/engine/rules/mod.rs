@@ -2,6 +2,7 @@
 
 mod authentication;
 mod behaviour;
+mod breaks_others;
 mod bugs;
 mod changed_by_upgrade;
 mod cluster;
@@ -13,12 +14,13 @@ mod trigger;
 mod unchecked;
 
 pub use authentication::TOKEN_AUDIENCE;
-pub use authentication::in_use::check as check_delete;
+pub use authentication::in_use::finding as still_in_use;
+pub use breaks_others::{Affected, finding as breaks_others};
 pub use bugs::KNOWN_BUG;
 pub(super) use bugs::of_operator;
 pub(super) use changed_by_upgrade::CHANGED_BY_UPGRADE;
 pub use env::TARGET_NOT_FOUND;
-pub use unchecked::{UNCHECKED, object as unchecked_object};
+pub use unchecked::{UNCHECKED, dependents as unchecked_dependents, object as unchecked_object};
 pub(super) use unchecked::{excuse_placeholders, report as report_unknowns};
 
 pub use super::rule::{Example, Impact, Rule};
@@ -49,7 +51,11 @@ pub(super) fn checks() -> impl Iterator<Item = (&'static Rule, Check)> {
 }
 
 fn entries() -> impl Iterator<Item = Entry> + Clone {
-    static LAST: &[Entry] = &[(&CHANGED_BY_UPGRADE, None), (&UNCHECKED, None)];
+    static LAST: &[Entry] = &[
+        (&breaks_others::BREAKS_OTHERS, None),
+        (&CHANGED_BY_UPGRADE, None),
+        (&UNCHECKED, None),
+    ];
     let groups = [
         authentication::RULES,
         env::RULES,

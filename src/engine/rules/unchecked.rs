@@ -97,6 +97,12 @@ pub fn object(doubt: Doubt) -> Finding {
     because(FieldPath::of("spec"), "this object".into(), doubt)
 }
 
+/// Says how many of the objects that depend on a changed one were not judged whole.
+pub fn dependents(count: usize, of: usize, doubt: Doubt) -> Finding {
+    let what = format!("what this change does to {count} of the {of} objects that depend on it");
+    because(FieldPath::of("metadata.name"), what, doubt)
+}
+
 /// Drops what was found in, or because of, a value of a file that is filled in later.
 pub fn excuse_placeholders(object: &Object, findings: &mut Vec<Finding>) {
     if object.written.is_none() {

@@ -6,12 +6,12 @@ mod helm;
 
 use std::future::ready;
 
-pub use self::helm::Deletion;
 #[cfg(fuzzing)]
 pub use self::helm::decode_release;
+pub use self::helm::{Deletion, Release};
 use self::{
     dry_runs::DryRuns,
-    helm::{Helm, Release, Releases, Search},
+    helm::{Helm, Releases, Search},
 };
 use super::request::Request;
 use crate::{
@@ -96,7 +96,7 @@ impl Deploys {
     }
 
     pub fn admitted(&self, request: &Request, object: &Object) {
-        if request.is_dry_run {
+        if request.is_dry_run && object.key.kind.is_keda() {
             (self.dry_runs).remember(&request.user, object.clone(), request.bytes);
         }
     }

@@ -2,6 +2,7 @@
 
 mod admission;
 mod callers;
+mod changes;
 mod message;
 mod reads;
 

@@ -10,12 +10,26 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::{
-    Outcome, Registration, Replica, Tool, balancer::Balancer, control_plane::ControlPlane,
-    eventually, http::Response, process::command,
+    Outcome, ROOT, Registration, Replica, Tool, balancer::Balancer, control_plane::ControlPlane,
+    eventually, http::Response, process::command, scratch,
 };
 
 pub const WEBHOOKS: &str =
     "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/scaleguard";
+
+/// A folder with a kustomization of the manifests and their component.
+pub fn with_warn_on_change() -> PathBuf {
+    let folder = scratch().canonicalize().unwrap();
+    // kustomize takes only relative paths.
+    let manifests = format!(
+        "{}..{ROOT}/manifests",
+        "../".repeat(folder.components().count())
+    );
+    let text =
+        json!({"resources": [manifests], "components": [format!("{manifests}/warn-on-change")]});
+    std::fs::write(folder.join("kustomization.yaml"), text.to_string()).unwrap();
+    folder
+}
 
 pub struct Cluster {
     pub api_server: ControlPlane,
@@ -85,6 +99,31 @@ impl Cluster {
         .quiet();
         self.route_service();
         self.set_failure_policy("Fail");
+    }
+
+    /// Adds the manifests' third webhook, and waits until a running replica has made it work.
+    pub fn warn_on_change(&self) {
+        let render = ["create", "--dry-run=client", "-o=json", "-k"];
+        let rendered = self.kubectl(&render).args([with_warn_on_change()]).ok();
+        let objects = serde_json::Deserializer::from_str(&rendered.stdout).into_iter::<Value>();
+        let mut webhooks = objects.map(|object| object.unwrap()["webhooks"][2].take());
+        let mut webhook = webhooks.find(Value::is_object).unwrap();
+        webhook["clientConfig"]["service"]["port"] = self.balancer.address.port().into();
+        // So that a request which misses it fails.
+        webhook["failurePolicy"] = "Fail".into();
+        let probe = json!({"metadata": {"name": "probe"}});
+        self.api("POST /api/v1/namespaces/keda/configmaps", &probe);
+        let add = json!([{"op": "add", "path": "/webhooks/-", "value": webhook}]);
+        self.api(&format!("PATCH {WEBHOOKS}"), &add);
+        eventually("the API server reaches the new webhook", || {
+            let client = self.get(WEBHOOKS)["webhooks"][2]["clientConfig"].take();
+            let request = "DELETE /api/v1/namespaces/keda/configmaps/probe?dryRun=All";
+            let response = self.api_server.request(request, &Value::Null);
+            client["caBundle"].is_string()
+                && client["service"]["path"].is_string()
+                && response.is_success()
+                && !response.head.contains("did not come by the path")
+        });
     }
 
     /// Sends the installed webhooks' requests to the balancer, since there is no kube-proxy.

@@ -28,7 +28,7 @@ use std::{
 };
 
 pub use self::{
-    cluster::{Cluster, Namespace, WEBHOOKS},
+    cluster::{Cluster, Namespace, WEBHOOKS, with_warn_on_change},
     image::Image,
     pod::Pod,
     process::{free_address, scratch},

@@ -6,7 +6,7 @@ use super::{
     chart::{CHART, objects, pod_spec},
     programs::Helm,
 };
-use crate::harness::Tool;
+use crate::harness::{Tool, with_warn_on_change};
 
 #[track_caller]
 fn assert_chart_equals(folder: &str, values: &Value) {
@@ -35,6 +35,12 @@ fn the_chart_renders_the_cert_manager_overlay() {
         "certs/cert-manager",
         &json!({"certificate": {"certManager": {"enabled": true}}}),
     );
+}
+
+#[test]
+fn the_chart_renders_the_component_that_warns_on_change() {
+    let values = json!({"webhook": {"warnOnChange": true}});
+    assert_chart_equals(with_warn_on_change().to_str().unwrap(), &values);
 }
 
 #[test]

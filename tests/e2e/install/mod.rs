@@ -3,6 +3,7 @@
 mod alerts;
 mod chart;
 mod config;
+mod health;
 mod hook;
 mod manifests;
 mod network;

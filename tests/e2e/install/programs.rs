@@ -8,7 +8,7 @@ use std::{
 use crate::harness::{Cluster, ROOT, Tool};
 
 /// A PATH with the usual programs, and then this `PROGRAM:PACKAGE=VERSION`.
-fn provision(pin: &str) -> String {
+pub fn provision(pin: &str) -> String {
     // Not the harness's command, which hides the proxies that an install may need.
     let output = Command::new("sh")
         .args(["-c", r#"PATH=$("$0") && "$0" "$1""#])

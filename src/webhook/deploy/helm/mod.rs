@@ -120,7 +120,7 @@ impl Releases {
         releases.retain(|revisions| revisions.newest.is_pending());
         for revisions in &releases {
             match self.read(revisions, cluster).await {
-                Some(release) if release.dropped.contains(&object.key) => {
+                Some(release) if release.drops(object) => {
                     return Deletion::In(release);
                 }
                 Some(release)

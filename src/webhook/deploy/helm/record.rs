@@ -70,10 +70,15 @@ struct SecretData<'a> {
 /// `None` unless all of it can be read, since an object that is skipped would be reported missing.
 pub fn decode(reader: &Reader, pending: &[u8], deployed: Option<&[u8]>) -> Option<Release> {
     let outline = Outline::read(reader, pending)?;
+    let before = deployed.and_then(|secret| Outline::read(reader, secret));
+    let before = before.unwrap_or_default();
     let mut release = Release::empty(outline.name, outline.namespace);
     let is_needed = |object: &Object| match &object.body {
         Body::Workload(_) => {
-            object.operator().is_some() || outline.targets.contains(&object.key.name)
+            let name = &object.key.name;
+            object.operator().is_some()
+                || outline.targets.contains(name)
+                || before.targets.contains(name)
         }
         _ => true,
     };
@@ -95,10 +100,9 @@ pub fn decode(reader: &Reader, pending: &[u8], deployed: Option<&[u8]>) -> Optio
     })?;
 
     // Annotations cannot tell for sure what is dropped, since copies carry them too.
-    let before = deployed.and_then(|secret| Outline::read(reader, secret));
     release.dropped = before
+        .authentications
         .into_iter()
-        .flat_map(|deployed| deployed.authentications)
         .filter(|key| release.objects.get(key).is_none())
         .collect();
     Some(release)

@@ -72,6 +72,14 @@ impl Release {
         }
     }
 
+    /// Whether deleting this object is a part of the release. Its record tells only of authentications.
+    pub(super) fn drops(&self, deleted: &Object) -> bool {
+        match deleted.key.kind.is_authentication() {
+            true => self.dropped.contains(&deleted.key),
+            false => self.removes(deleted),
+        }
+    }
+
     /// Whether an earlier revision made this object, and this one deletes it.
     fn removes(&self, object: &Object) -> bool {
         object.marks.get(Mark::HelmRelease) == Some(&self.name)

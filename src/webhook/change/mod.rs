@@ -1,0 +1,144 @@
+//! What a request does to the stored objects that depend on its own.
+
+mod compare;
+mod survey;
+
+use self::{compare::Change, survey::Survey};
+use super::{
+    deploy::{Deletion, Deploys},
+    hints,
+    request::Request,
+    verdict::Verdict,
+};
+use crate::{
+    cluster::View,
+    config::Config,
+    engine::{
+        finding::{Access, Finding, Severity},
+        model::{Key, Kind, Mark, Object},
+        policy::{Caller, Circumstances, Mode},
+        rules::{self, Affected},
+    },
+};
+
+pub struct Review<'a> {
+    pub config: &'a Config,
+    pub deploys: &'a Deploys,
+    pub request: &'a Request,
+    /// Whether the request's word on its user is good enough to name objects in other namespaces.
+    pub trusts_user: bool,
+}
+
+impl Review<'_> {
+    /// Adds to the verdict on the object itself. One that nothing depends on costs no read.
+    pub async fn extend(&self, verdict: &mut Verdict, view: &mut View) {
+        let Some(object) = changed(self.request) else {
+            return;
+        };
+        let users = (view.cluster()).dependents(object, &self.config.engine.overrides);
+        if !users.is_empty() {
+            Box::pin(self.judge(object, Vec::from_iter(users), verdict, view)).await;
+        }
+    }
+
+    async fn judge(
+        &self,
+        object: &Object,
+        users: Vec<Key>,
+        verdict: &mut Verdict,
+        view: &mut View,
+    ) {
+        let (mut deploy, deletion);
+        let mut change = Change::new(self.config, self.request, object);
+        let mut survey = Survey::of(&change, &users, view).await;
+        let mut caller = Caller::default();
+        if !survey.harms.is_empty() {
+            if change.is_delete() {
+                deletion = self.deploys.deletion(self.request, object, view).await;
+                change.release = match &deletion {
+                    Deletion::Recreated => return,
+                    Deletion::Alone => None,
+                    Deletion::In(release) => Some(release),
+                };
+            } else {
+                deploy = self.deploys.of(self.request, object, self.config);
+                if deploy.may_be_helm() {
+                    deploy.helm = Some(self.deploys.current_release(object, view).await);
+                }
+                (change.release, caller) = (deploy.release(), deploy.caller());
+            }
+            if change.release.is_some() {
+                survey.repeat(&change, view).await;
+            }
+            survey.confirm(&change, view).await;
+        }
+
+        let mut findings = Vec::from_iter(self.finding(&change, &survey, view).await);
+        findings.extend(
+            survey.unchecked.first().map(|doubt| {
+                rules::unchecked_dependents(survey.unchecked.len(), users.len(), *doubt)
+            }),
+        );
+        let circumstances = Circumstances {
+            mode: survey.harms.first().map(|it| it.mode).unwrap_or_default(),
+            caller,
+            ..Circumstances::default()
+        };
+        let decisions = self.config.policy.decide(object, findings, circumstances);
+        verdict.decisions.extend(decisions);
+        verdict.key = Some(object.key.clone());
+        verdict.harmed = survey.harms.into_iter().map(|harm| harm.user).collect();
+    }
+
+    async fn finding(
+        &self,
+        change: &Change<'_>,
+        survey: &Survey,
+        view: &mut View,
+    ) -> Option<Finding> {
+        let (changed, worst) = (&change.object.key, survey.harms.first()?);
+        let confirmed = survey.harms.iter().take(survey.confirmed);
+        let mut named = Vec::from_iter(confirmed.map(|harm| (&harm.user, &harm.fault)));
+        named.retain(|(user, _)| self.trusts_user || user.namespace == changed.namespace);
+        let reads = Vec::from_iter(named.iter().map(|(user, _)| Access::Get((*user).clone())));
+        let granted = hints::granted_among(reads, &self.request.user, view).await;
+        named.retain(|(user, _)| granted.contains(&Access::Get((*user).clone())));
+
+        let affected = Affected {
+            changed,
+            all: survey.harms.iter().map(|harm| &harm.user).collect(),
+            named,
+            worst: &worst.fault,
+        };
+        if change.is_delete() && changed.kind.is_authentication() {
+            return Some(rules::still_in_use(&affected));
+        }
+        let mut finding =
+            rules::breaks_others(&affected, change.is_delete()).doubtful_if(survey.confirmed == 0);
+        if worst.mode != Mode::Strict {
+            finding.severity = Severity::Warning;
+        } else if finding.is_error() {
+            finding.help += &format!(
+                "; if the same deploy mends this, apply that object first, or name it as KIND/NAME in the annotation {}",
+                Mark::Expects.name()
+            );
+        }
+        Some(finding)
+    }
+}
+
+/// The object, if the request changes something in it that rules read on behalf of another.
+fn changed(request: &Request) -> Option<&Object> {
+    let is_same = |old: &Object, new: &Object| {
+        old.body == new.body && old.labels == new.labels && old.marks == new.marks
+    };
+    let object = match (&request.old_object, &request.object) {
+        (Some(old), Some(new)) => Some(new).filter(|new| !is_same(old, new)),
+        // Anything else that is new was missing before, and a deleted HPA is in nobody's way.
+        (None, new) => new.as_ref().filter(|new| new.key.kind == Kind::Hpa),
+        (Some(old), None) => {
+            Some(old).filter(|old| request.is_delete() && old.key.kind != Kind::Hpa)
+        }
+    };
+    object.filter(|object| !object.terminating && object.scaled().is_none())
+}
