@@ -59,6 +59,14 @@ impl Scene {
         values.sum()
     }
 
+    /// The clock is stopped only to move it: a stopped one jumps to every deadline.
+    async fn rest(&mut self, seconds: u64) {
+        tokio::time::pause();
+        tokio::time::advance(Duration::from_secs(seconds)).await;
+        tokio::time::resume();
+        self.monitor.rest(Duration::from_millis(100)).await;
+    }
+
     async fn store(&self, yaml: &str) {
         self.fake.store(yaml);
         self.fake.sync().await;
@@ -100,15 +108,15 @@ async fn nothing_shows_within_the_grace_period() {
     assert_eq!(scene.pass().await, [0; 3]);
 }
 
-#[tokio::test(start_paused = true)]
+#[tokio::test]
 async fn what_another_objects_change_has_broken_gets_its_event_after_a_minute() {
     let mut scene = Scene::new(&(worker() + &credentials("url")), Duration::from_hours(24)).await;
     assert_eq!(scene.pass().await, [0; 3]);
     scene.store(&credentials("uri")).await;
     assert_eq!(scene.pass().await, [0; 3]);
-    scene.monitor.rest(Duration::from_secs(55)).await;
+    scene.rest(45).await;
     assert_eq!(scene.pass().await, [0; 3]);
-    scene.monitor.rest(Duration::from_secs(10)).await;
+    scene.rest(15).await;
     assert_eq!(scene.fake.stored("Event").len(), 1);
     assert_eq!(scene.pass().await, [0, 1, 0]);
     scene.store(&credentials("url")).await;

@@ -95,5 +95,6 @@
 - metrics-api-unavailable
 - operator-lacks-azure-identity
 - invalid-mode-label
+- breaks-other-objects
 - changed-by-upgrade
 - unchecked

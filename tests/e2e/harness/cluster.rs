@@ -106,7 +106,7 @@ impl Cluster {
         let render = ["create", "--dry-run=client", "-o=json", "-k"];
         let rendered = self.kubectl(&render).args([with_warn_on_change()]).ok();
         let objects = serde_json::Deserializer::from_str(&rendered.stdout).into_iter::<Value>();
-        let mut webhooks = objects.map(|object| object.unwrap()["webhooks"][2].take());
+        let mut webhooks = objects.map(|object| object.unwrap()["webhooks"][2].clone());
         let mut webhook = webhooks.find(Value::is_object).unwrap();
         webhook["clientConfig"]["service"]["port"] = self.balancer.address.port().into();
         // So that a request which misses it fails.
