@@ -68,7 +68,7 @@ fn on_cpu() -> [Value; 2] {
     ]
 }
 
-/// Three namespaces, whose PostgreSQL triggers share an authentication. Gives that without `password`.
+/// Three namespaces, whose MySQL triggers share an authentication. Gives that without `password`.
 fn share_a_password(cluster: &Cluster) -> ([Namespace; 3], Value) {
     let kind = "ClusterTriggerAuthentication";
     let shared = |parameters: &[&str]| {
@@ -76,12 +76,12 @@ fn share_a_password(cluster: &Cluster) -> ([Namespace; 3], Value) {
         let references = Value::from_iter(parameters.iter().map(reference));
         keda(kind, "db", json!({"secretTargetRef": references}))
     };
-    let data = json!({"stringData": {"userName": "keda", "password": PASSWORD}});
+    let data = json!({"stringData": {"username": "keda", "password": PASSWORD}});
     cluster.create("keda", [secret("db", "url").with(data)]);
-    cluster.create("", [shared(&["userName", "password"])]);
-    let trigger = json!({"type": "postgresql", "authenticationRef": {"name": "db", "kind": kind}, "metadata": {
-        "host": "db.example.com", "port": "5432", "dbName": "shop", "sslmode": "require",
-        "query": "SELECT count(*) FROM jobs", "targetQueryValue": "5",
+    cluster.create("", [shared(&["username", "password"])]);
+    let trigger = json!({"type": "mysql", "authenticationRef": {"name": "db", "kind": kind}, "metadata": {
+        "host": "db.example.com", "port": "3306", "dbName": "shop",
+        "query": "SELECT count(*) FROM jobs", "queryValue": "5",
     }});
     let objects = [
         deployment("worker", json!({})),
@@ -92,7 +92,7 @@ fn share_a_password(cluster: &Cluster) -> ([Namespace; 3], Value) {
         team.apply(&stream(objects.clone())).quiet();
         team
     });
-    (teams, shared(&["userName"]))
+    (teams, shared(&["username"]))
 }
 
 #[test]
@@ -236,7 +236,8 @@ fn valid_changes_are_never_denied() {
 
 #[test]
 fn a_helm_release_is_judged_whole() {
-    let namespace = strict(&SHARED.0, []);
+    let namespace = SHARED.0.namespace();
+    set_mode(&namespace, "strict");
     let plain = deployment("worker", json!({}));
     let with = |key: &str, auth: Value| [plain.clone(), secret("broker", key), auth, worker()];
     deploy(&namespace, with("url", reading("url"))).passes();

@@ -25,6 +25,7 @@
 - deprecated-identity-provider
 - removed-identity-provider
 - auth-in-use
+- credential-removed
 - target-not-found
 - env-container-not-found
 - env-source-not-found

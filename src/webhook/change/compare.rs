@@ -4,12 +4,13 @@ use crate::{
     cluster::Outcome,
     config::Config,
     engine::{
+        Judgement,
         change::{Before, Without},
         finding::{Finding, Severity},
         index::Index,
         model::{Key, Kind, Mark, Object},
         policy::{Mode, expects},
-        rules::Impact,
+        rules::{Impact, credential_removed},
         world::{Doubt, Lookup, Overlay, World},
     },
     panics,
@@ -72,18 +73,26 @@ impl<'a> Change<'a> {
             return Effect::None;
         }
 
-        let after = match self.release {
-            Some(release) => {
-                let planned = release.objects.get(user).unwrap_or(&stored);
-                release.judge(cluster, false, |all| self.judge(planned, &self.new, all))
+        let before = self.judge(&stored, &self.old, cluster);
+        let judge_after = |world: &dyn World| match self.release.and_then(|it| it.objects.get(user))
+        {
+            // A chart that takes a credential from its own object means to.
+            Some(planned) => self.judge(planned, &self.new, world).findings,
+            None => {
+                let Judgement {
+                    resolved,
+                    mut findings,
+                } = self.judge(&stored, &self.new, world);
+                findings.extend(credential_removed(&before.resolved, &resolved));
+                findings
             }
-            None => self.judge(&stored, &self.new, cluster),
+        };
+        let after = match self.release {
+            Some(release) => release.judge(cluster, false, judge_after),
+            None => judge_after(cluster),
         };
         let doubt = after.iter().find_map(|finding| finding.unchecked_for);
-        let fault = match after.iter().any(is_harmful) {
-            true => self.new_fault(&stored, self.judge(&stored, &self.old, cluster), after),
-            false => None,
-        };
+        let fault = self.new_fault(&stored, before.findings, after);
         match fault {
             // An old state that was not judged whole would make its faults look new.
             _ if cluster.is_overdue() => Effect::Unchecked(Doubt::OutOfTime),
@@ -96,11 +105,10 @@ impl<'a> Change<'a> {
         }
     }
 
-    fn judge(&self, user: &Object, top: &Index, base: &dyn World) -> Vec<Finding> {
+    fn judge<'u>(&self, user: &'u Object, top: &Index, base: &dyn World) -> Judgement<'u> {
         let is_deleted = &|key: &Key| *key == self.object.key;
         let base = &Without { is_deleted, base };
-        let judgement = self.config.engine.judge(user, &Overlay { top, base });
-        judgement.findings
+        self.config.engine.judge(user, &Overlay { top, base })
     }
 
     fn new_fault(&self, user: &Object, old: Vec<Finding>, new: Vec<Finding>) -> Option<Finding> {

@@ -127,3 +127,29 @@ async fn a_secret_only_warns_and_costs_no_call_unless_its_readers_could_notice()
         .await;
     assert_eq!(renamed, WARNED);
 }
+
+#[tokio::test]
+async fn a_password_that_keda_can_do_without_warns_unless_something_replaces_it() {
+    let metadata = "{host: db.example.com, port: '5432', userName: keda, dbName: shop, \
+        sslmode: require, query: 'SELECT 1', targetQueryValue: '5'}";
+    let user = scaled_object(&format!(
+        "triggers: [{{type: postgresql, metadata: {metadata}, authenticationRef: {{name: auth}}}}]"
+    ));
+    let data = "stringData: {url: 'postgresql://db.example.com/shop'}";
+    let old = auth().replace("parameter: host", "parameter: password");
+    let secret = document("v1", "Secret", "name: broker", data);
+    let scene = Scene::new(&(user + &old + &secret + &in_mode("strict"))).await;
+    for (new, is_warned) in [
+        (authentication("secretTargetRef: []"), true),
+        (old.replace("password", "connection"), false),
+        (
+            authentication("podIdentity: {provider: azure-workload}"),
+            false,
+        ),
+    ] {
+        let response = scene.respond(&new, update_of(&old)).await;
+        assert_eq!(response["allowed"], true);
+        let says_so = response.to_string().contains("[credential-removed]");
+        assert_eq!(says_so, is_warned, "{response}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The chain from `authenticationRef` to the values behind it.
 
+pub mod credential_removed;
 mod deprecated_provider;
 mod empty_reference;
 mod file_path;
@@ -38,4 +39,5 @@ pub static RULES: &[Entry] = &[
     ),
     (&deprecated_provider::REMOVED, None),
     (&in_use::RULE, None),
+    (&credential_removed::RULE, None),
 ];
