@@ -25,9 +25,9 @@ pub fn between(before: &Resolved, after: &Resolved) -> Option<Finding> {
     pairs.find_map(|(old, new)| {
         let scaler = new.scaler?;
         let is_lost = |one: &&Parameter| one.credential && has(old, one) && !has(new, one);
-        let lost = scaler.parameters.iter().find(is_lost)?;
+        let lost = scaler.parameters(version).find(is_lost)?;
         let is_gained = |one: &Parameter| has(new, one) && !has(old, one);
-        if scaler.parameters.iter().any(is_gained) || identity(old) != identity(new) {
+        if scaler.parameters(version).any(is_gained) || identity(old) != identity(new) {
             return None;
         }
         let message = format!("the {} trigger no longer gets `{}`", scaler.name, lost.name);
