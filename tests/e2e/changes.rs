@@ -68,21 +68,20 @@ fn on_cpu() -> [Value; 2] {
     ]
 }
 
-/// Three namespaces, whose MySQL triggers share an authentication. Gives that without `password`.
+/// Three namespaces, whose RabbitMQ triggers share an authentication. Gives that without `password`.
 fn share_a_password(cluster: &Cluster) -> ([Namespace; 3], Value) {
     let kind = "ClusterTriggerAuthentication";
     let shared = |parameters: &[&str]| {
-        let reference = |name| json!({"parameter": name, "name": "db", "key": name});
+        let reference = |name| json!({"parameter": name, "name": "login", "key": name});
         let references = Value::from_iter(parameters.iter().map(reference));
-        keda(kind, "db", json!({"secretTargetRef": references}))
+        keda(kind, "login", json!({"secretTargetRef": references}))
     };
     let data = json!({"stringData": {"username": "keda", "password": PASSWORD}});
-    cluster.create("keda", [secret("db", "url").with(data)]);
+    cluster.create("keda", [secret("login", "url").with(data)]);
     cluster.create("", [shared(&["username", "password"])]);
-    let trigger = json!({"type": "mysql", "authenticationRef": {"name": "db", "kind": kind}, "metadata": {
-        "host": "db.example.com", "port": "3306", "dbName": "shop",
-        "query": "SELECT count(*) FROM jobs", "queryValue": "5",
-    }});
+    let trigger = trigger_using("login").with(json!({
+        "authenticationRef": {"kind": kind}, "metadata": {"host": "amqp://broker.example.com"},
+    }));
     let objects = [
         deployment("worker", json!({})),
         scaled_object("worker", [trigger]),
@@ -102,7 +101,7 @@ fn removing_a_shared_password_names_whom_it_breaks_and_is_denied_in_strict_mode(
     let patch = |flags: &[&str]| {
         let patch = [
             "patch",
-            "cta/db",
+            "cta/login",
             "--type=merge",
             "--patch",
             &edit.to_string(),
@@ -299,7 +298,7 @@ fn what_flux_breaks_is_logged_and_gets_its_event_long_before_the_grace_period_en
         ),
         (
             &teams[2],
-            r#"It broke when ClusterTriggerAuthentication "db" was applied by "kustomize-controller"."#,
+            r#"It broke when ClusterTriggerAuthentication "login" was applied by "kustomize-controller"."#,
         ),
     ] {
         eventually("it has its Event", || !events(namespace).is_empty());
