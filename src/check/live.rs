@@ -11,10 +11,10 @@ use crate::{
     engine::{
         Engine,
         change::{Before, Without},
-        finding::Severity,
+        finding::{Finding, Severity},
         index::Index,
         model::{FieldPath, Key, Kind, Object, Relation, Text},
-        rules::UNCHECKED,
+        rules::{UNCHECKED, credential_removed},
         world::{Overlay, World},
     },
     report::{Diagnostic, Report},
@@ -243,15 +243,13 @@ impl Check<'_> {
             .flat_map(|(_, located)| made_by(&located.object));
         let deleted = HashSet::<_>::from_iter(made.filter(|key| !target.remaining.contains(key)));
         let judge = |object: &Arc<Object>, live: &dyn World| {
-            let old = engine
-                .judge(
-                    object,
-                    &Overlay {
-                        top: &before,
-                        base: live,
-                    },
-                )
-                .findings;
+            let old = engine.judge(
+                object,
+                &Overlay {
+                    top: &before,
+                    base: live,
+                },
+            );
             let base = &Without {
                 is_deleted: &|key| deleted.contains(key),
                 base: live,
@@ -260,7 +258,12 @@ impl Check<'_> {
             let mut new = if world.is_leaving(object) {
                 Vec::new()
             } else {
-                engine.judge(object, world).findings
+                let mut new = engine.judge(object, world);
+                if !new.findings.iter().any(Finding::is_error) {
+                    new.findings
+                        .extend(credential_removed(&old.resolved, &new.resolved));
+                }
+                new.findings
             };
             // A conflict with a ScaledObject of the files is reported on that one.
             new.retain(|finding| {
@@ -277,7 +280,7 @@ impl Check<'_> {
                         .is_some_and(|key| deleted.contains(key))
             });
             lost.for_each(|finding| finding.severity = Severity::Error);
-            Before::from_iter(&policy.grade(object, old))
+            Before::from_iter(&policy.grade(object, old.findings))
                 .subtract_from(policy.grade(object, new), |finding| finding)
         };
         let (mut diagnostics, findings) = (Vec::new(), snapshot.map(objects, judge).await);

@@ -73,6 +73,14 @@ pub fn place(world: &UnitWorld, manifest: &Manifest, mut finding: Finding) -> (F
     (finding, place)
 }
 
+impl Checked<'_> {
+    /// Adds a finding about one of the object's own fields.
+    pub fn add(&mut self, finding: Finding) {
+        let place = place_in(self.unit, &self.manifest.origin, &finding);
+        self.findings.push((finding, place));
+    }
+}
+
 fn place_in(unit: &Unit, object: &Origin, finding: &Finding) -> Place {
     match unit.is_rendered {
         true => unit

@@ -12,10 +12,17 @@ use self::effects::Side;
 use crate::{
     check::{self, Check, Checked},
     cluster::Connection,
-    engine::{change::Before, finding::Severity},
+    engine::{
+        Judgement,
+        change::Before,
+        finding::{Finding, Severity},
+        rules::credential_removed,
+    },
     report::{Change, ChangeKind, Diagnostic, Report},
     repository::{Manifest, Unit, Units},
 };
+
+type Judgements<'a> = HashMap<*const Manifest, &'a Judgement<'a>>;
 
 /// A report of the new findings, with the changes.
 pub fn diff(
@@ -31,7 +38,12 @@ pub fn diff(
         .for_each(|unit| unit.is_unchanged = known.contains(&unit.plan.fingerprint()));
     let (old, mut new, stored) = check.judge_change(Some(before), after, connection)?;
     let pairs = pairs::of(&old, &new);
-    let changes = changes(check, [before, after], [&old, &new], &pairs)?;
+    let scaled = [check.scaled(before)?, check.scaled(after)?];
+    let scaled = scaled.iter().flatten();
+    let judgements = Judgements::from_iter(
+        scaled.map(|(_, manifest, judgement)| (ptr::from_ref(*manifest), judgement)),
+    );
+    let changes = changes(&judgements, [before, after], [&old, &new], &pairs);
     for (own, old) in new
         .iter_mut()
         .zip(&pairs)
@@ -53,6 +65,10 @@ pub fn diff(
         );
         own.findings =
             before.subtract_from(std::mem::take(&mut own.findings), |(finding, _)| finding);
+        let removed = Vec::from_iter(removed_credential(&judgements, old, own));
+        for finding in check.config.policy.grade(&own.manifest.object, removed) {
+            own.add(finding);
+        }
     }
     let mut report = check::report(after, new, check.config);
     // What could not be checked in a unit that changed is said each time.
@@ -79,20 +95,33 @@ pub fn diff(
     Ok(report)
 }
 
+/// Whoever edits the triggers themselves sees what they remove.
+fn removed_credential(judgements: &Judgements, old: &Checked, new: &Checked) -> Option<Finding> {
+    let triggers = |own: &Checked| {
+        Some(
+            own.manifest
+                .origin
+                .node
+                .get("spec")?
+                .get("triggers")?
+                .to_value(),
+        )
+    };
+    if triggers(old) != triggers(new) || new.findings.iter().any(|(finding, _)| finding.is_error())
+    {
+        return None;
+    }
+    let resolved = |own: &Checked| Some(&judgements.get(&ptr::from_ref(own.manifest))?.resolved);
+    credential_removed(resolved(old)?, resolved(new)?)
+}
+
 fn changes(
-    check: Check,
+    judgements: &Judgements,
     units: [&Units; 2],
     [old, new]: [&[Checked]; 2],
     pairs: &[Option<usize>],
-) -> anyhow::Result<Vec<Change>> {
-    let judgements = [check.scaled(units[0])?, check.scaled(units[1])?];
-    let by_manifest = HashMap::<*const Manifest, _>::from_iter(
-        judgements
-            .iter()
-            .flatten()
-            .map(|(_, manifest, judgement)| (ptr::from_ref(*manifest), judgement)),
-    );
-    let side = |own: &Checked| by_manifest.get(&ptr::from_ref(own.manifest)).copied();
+) -> Vec<Change> {
+    let side = |own: &Checked| judgements.get(&ptr::from_ref(own.manifest)).copied();
     let mut changes = Vec::new();
     let mut add = |own: &Checked, change, effects: Vec<String>, units: [&Unit; 2]| {
         let hide = |text: &String| {
@@ -180,5 +209,5 @@ fn changes(
             ..a.clone()
         } == *b
     });
-    Ok(changes)
+    changes
 }

@@ -171,6 +171,31 @@ fn check_judges_the_stored_objects_that_the_files_touch() {
 }
 
 #[test]
+fn check_warns_when_the_files_take_a_stored_objects_password() {
+    let login = |parameters: &[&str]| {
+        let mut login = authentication("auth", "stored");
+        let entry = |name| json!({"parameter": name, "name": "stored", "key": "url"});
+        login["spec"]["secretTargetRef"] = parameters.iter().map(entry).collect();
+        login
+    };
+    let mut user = worker();
+    user["spec"]["triggers"][0]["type"] = "redis".into();
+    user["spec"]["triggers"][0]["metadata"] =
+        json!({"address": "redis.example.com:6379", "listName": "a"});
+    let namespace = namespace_with([
+        deployment("worker", json!({})),
+        secret("stored", "url"),
+        login(&["username", "password"]),
+        user,
+    ]);
+    let check = namespace.scaleguard(&["check", "--cluster", "-n", &namespace.name, "-"]);
+    let check = check
+        .args(AS_THE_WEBHOOK)
+        .stdin(&login(&["username"]).to_string());
+    assert_eq!(rules(&check.ok()), ["credential-removed"]);
+}
+
+#[test]
 fn diff_takes_what_git_no_longer_has_for_deleted_from_the_cluster() {
     let (cluster, platform, team) = (
         &shared().cluster,

@@ -159,6 +159,19 @@ fn a_change_that_breaks_an_object_is_an_error_wherever_it_is_made() {
 }
 
 #[test]
+fn removing_a_password_warns_although_keda_can_do_without_it() {
+    let password = "{parameter: password, name: login, key: password}";
+    let username = password.replacen("password", "username", 1);
+    let both = format!("{password}, {username}");
+    let project = shop().edited("app/auth.yaml", password, &both);
+    assert_eq!(project.diff().0, [""; 0]);
+    let project = project
+        .committed()
+        .edited("app/auth.yaml", &both, &username);
+    assert_eq!(project.diff().0, ["warning credential-removed"]);
+}
+
+#[test]
 fn a_valid_change_has_no_finding() {
     let renamed_key = shop()
         .edited("app/secret.yaml", "secretKey: password", "secretKey: pass")
