@@ -1,6 +1,7 @@
 //! Keeps judging stored objects: what was let through, and what has broken since.
 
 mod events;
+mod follow_up;
 mod gauges;
 mod health;
 mod polls;
@@ -15,8 +16,8 @@ use std::{
 
 use futures::{StreamExt, stream};
 use prometheus_client::registry::Registry;
-use tokio::time::sleep;
 
+pub use self::follow_up::FollowUps;
 use self::{
     events::Notice,
     gauges::Gauges,
@@ -51,6 +52,7 @@ pub struct Monitor {
     health: BTreeMap<Key, Health>,
     gauges: Gauges,
     polls: Polls,
+    follow_ups: Arc<FollowUps>,
 }
 
 impl Monitor {
@@ -67,6 +69,7 @@ impl Monitor {
             health: BTreeMap::new(),
             gauges: Gauges::new(registry),
             polls: Polls::default(),
+            follow_ups: Arc::default(),
         }
     }
 
@@ -74,12 +77,13 @@ impl Monitor {
         let interval =
             (self.grace_period / 4).clamp(Duration::from_millis(250), Duration::from_secs(30));
         loop {
-            sleep(interval).await;
+            self.rest(interval).await;
             if self.cluster.is_synced() {
                 let started = Instant::now();
                 self.pass().await;
                 // Where nothing is cached, a pass is all live reads, and must not run without end.
-                sleep((started.elapsed() * 2).min(Duration::from_secs(300))).await;
+                self.rest((started.elapsed() * 2).min(Duration::from_secs(300)))
+                    .await;
             }
         }
     }
@@ -108,7 +112,11 @@ impl Monitor {
                 .await;
             for (object, check) in batch.iter().zip(checks) {
                 let mut health = self.health.remove(&object.key).unwrap_or_default();
+                let was_broken = health.broken.is_some();
                 health.update(object, check);
+                if !was_broken && health.is_broken_by_another() && self.gauges.complete.get() == 1 {
+                    self.follow_ups.add_unless_known(&object.key);
+                }
                 if !health.is_unremarkable() {
                     self.health.insert(object.key.clone(), health);
                 }
@@ -128,7 +136,7 @@ impl Monitor {
 
     async fn record_events(&mut self, left: &mut usize) {
         for (key, health) in &mut self.health {
-            let due = health.broken_for(self.grace_period);
+            let due = health.due_for_event(self.grace_period);
             let notice = match (due, health.reported) {
                 _ if *left == 0 => return,
                 (None, Some(identity)) if health.broken.is_none() => Notice::fixed(identity),
@@ -144,6 +152,7 @@ impl Monitor {
                     }
                     *left += 1;
                     Notice::broken(&check.faults, health.identity(broken))
+                        .after(health.cause.as_deref())
                 }
                 _ => continue,
             };

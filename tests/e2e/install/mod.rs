@@ -4,6 +4,7 @@ mod alerts;
 mod chart;
 mod commands;
 mod config;
+mod health;
 mod hook;
 mod manifests;
 mod network;
