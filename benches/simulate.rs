@@ -1,7 +1,7 @@
 //! Times a week of one object: `cargo bench --bench simulate`.
 
 use std::{
-    fs, io,
+    env, fs, io,
     process::Command,
     time::{Duration, Instant},
 };
@@ -11,6 +11,7 @@ const OBJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/scaling/orde
 const MINUTES: u32 = 7 * 24 * 60;
 
 fn main() -> io::Result<()> {
+    let binary = env::var_os("SCALEGUARD").unwrap_or(env!("CARGO_BIN_EXE_scaleguard").into());
     let folder = tempfile::tempdir()?;
     // A daily wave with noise, so that no minute is like the one before.
     let rows = (0..=MINUTES).map(|minute| {
@@ -39,7 +40,7 @@ fn main() -> io::Result<()> {
             ["--history", "week.csv"],
         ),
     ] {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_scaleguard"));
+        let mut command = Command::new(&binary);
         command
             .args(["simulate", OBJECT])
             .args(flags)

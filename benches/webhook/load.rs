@@ -8,7 +8,7 @@ use crate::{
 };
 
 const CONNECTIONS: u64 = 8;
-const RUNS: usize = 5;
+pub const RUNS: usize = 5;
 const MOST_REQUESTS: u64 = 1_000_000;
 /// What a run may take beyond its plan, before it counts as failed.
 const GRACE: Duration = Duration::from_secs(60);
@@ -33,24 +33,33 @@ pub struct Timing {
     pub cpu: f64,
 }
 
+/// The run with the middle rate.
+pub fn median(mut runs: [Timing; RUNS]) -> Timing {
+    runs.sort_by(|a, b| a.per_second.total_cmp(&b.per_second));
+    runs[RUNS / 2]
+}
+
 pub fn require_h2load() {
     let found = Command::new("h2load").arg("--version").output().is_ok();
     assert!(found, "install h2load: Debian has it in nghttp2-client");
 }
 
 impl Request<'_> {
-    /// As fast as the server answers. Growing trials warm it up, and tell how many requests fit.
-    pub fn flood(&self, duration: Duration) -> Timing {
+    /// As fast as the server answers. The requests take turns, so that a change in the machine's speed
+    /// reaches each of them alike.
+    pub fn flood<const N: usize>(requests: [&Self; N], duration: Duration) -> [[Timing; N]; RUNS] {
+        let sized = requests.map(|request| (request, request.fitting(duration)));
+        [(); RUNS].map(|()| sized.map(|(request, count)| request.send(count, duration, &[])))
+    }
+
+    /// How many fit in the time. The growing trials also warm the server up.
+    fn fitting(&self, duration: Duration) -> u64 {
         let mut trial = 2 * CONNECTIONS;
         loop {
             let fitting = self.send(trial, duration, &[]).per_second * duration.as_secs_f64();
             let fitting = (fitting as u64).clamp(trial, MOST_REQUESTS);
             if fitting <= 16 * trial {
-                // Whatever else the machine does only ever slows a run, so the best one is truest.
-                let runs = (0..RUNS).map(|_| self.send(fitting, duration, &[]));
-                return runs
-                    .max_by(|a, b| a.per_second.total_cmp(&b.per_second))
-                    .unwrap();
+                return fitting;
             }
             trial *= 4;
         }

@@ -156,12 +156,16 @@ fn measure(fixture: &Fixture, size: usize, options: &Options) -> Row {
     if wants(Part::Allows) {
         // The watches open just after their lists, which is when the server turns ready.
         sleep(Duration::from_secs(2));
-        let (allows, calls) = fixture.calls_during(|| ours.flood(&fixture.valid, duration));
+        let (pairs, calls) =
+            fixture.calls_during(|| ours.flood_beside_empty_handler(&fixture.valid, duration));
         if let Some(first) = calls.first() {
             eprintln!("The first API call during warm allows was: {first}");
         }
-        (row.ours.allows, row.calls) = (Some(allows), Some(calls.len()));
-        row.empty_handler = Some(ours.flood_empty_handler(&fixture.valid, duration));
+        [row.ours.allows, row.empty_handler] =
+            [0, 1].map(|side| Some(load::median(pairs.map(|pair| pair[side]))));
+        let mut ratios = pairs.map(|[allow, empty]| allow.per_second / empty.per_second);
+        ratios.sort_by(f64::total_cmp);
+        (row.ratios, row.calls) = (Some(ratios), Some(calls.len()));
     }
     if wants(Part::Denials) {
         let count = options.denials.unsigned_abs();

@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use self::Bound::{AtLeast, AtMost, Under};
-use crate::{load::Timing, usage::Memory, webhook::Webhook};
+use crate::{
+    load::{RUNS, Timing},
+    usage::Memory,
+    webhook::Webhook,
+};
 
 /// All that was measured at one size of the cluster.
 pub struct Row {
@@ -11,6 +15,8 @@ pub struct Row {
     pub ours: Figures,
     pub peer: Option<Figures>,
     pub empty_handler: Option<Timing>,
+    /// The rate of allows against the empty handler's in each pair of runs, lowest first.
+    pub ratios: Option<[f64; RUNS]>,
     pub denials: Option<Timing>,
     /// API calls during the allows.
     pub calls: Option<usize>,
@@ -56,6 +62,7 @@ impl Row {
             ours: Figures::of(ours),
             peer: None,
             empty_handler: None,
+            ratios: None,
             denials: None,
             calls: None,
         }
@@ -82,6 +89,14 @@ pub fn print_figures(rows: &[Row]) {
     }
 
     println!(
+        "\n| Objects | Allows against the empty handler | Lowest | Highest |\n|--:|--:|--:|--:|"
+    );
+    for (size, ratios) in rows.iter().filter_map(|row| Some((row.size, row.ratios?))) {
+        let [median, lowest, highest] = [RUNS / 2, 0, RUNS - 1].map(|rank| ratios[rank]);
+        println!("| {size} | {median:.2} | {lowest:.2} | {highest:.2} |");
+    }
+
+    println!(
         "\n| Objects | Webhook | Ready, s | CPU, s | At ready, MiB | Steady, MiB | Peak, MiB |"
     );
     println!("|--:|---|--:|--:|--:|--:|--:|");
@@ -105,7 +120,7 @@ pub fn print_targets(rows: &[Row], secrets: Option<&SecretsGrowth>) {
         Some(figure(&at(size)?.ours)? / peer(at(size)?, figure)?)
     };
     let throughput = |figures: &Figures| Some(figures.allows?.per_second);
-    let against_empty = |row: &Row| Some(throughput(&row.ours)? / row.empty_handler?.per_second);
+    let against_empty = |row: &Row| Some(row.ratios?[RUNS / 2]);
     let p99_growth =
         |timing: fn(&Row) -> Option<Timing>| Some(timing(at(10_000)?)?.p99 / timing(at(100)?)?.p99);
     let calls = rows.iter().filter_map(|row| row.calls);

@@ -21,7 +21,7 @@ use crate::{
         process::{Process, command},
         scratch,
     },
-    load::{Request, Timing},
+    load::{RUNS, Request, Timing, median},
     usage::{Memory, cpu_time, memory_of},
 };
 
@@ -121,13 +121,17 @@ impl Webhook {
     }
 
     pub fn flood(&self, valid: &str, duration: Duration) -> Timing {
-        let timing = self.request(valid).flood(duration);
+        let runs = Request::flood([&self.request(valid)], duration);
         assert_clean(&self.port.ask(valid).unwrap());
-        timing
+        median(runs.map(|[run]| run))
     }
 
-    /// Posts to a path with no route, which leaves only TLS, HTTP and the router.
-    pub fn flood_empty_handler(&self, body: &str, duration: Duration) -> Timing {
+    /// Pairs of an allow and a post to a path with no route, which leaves only TLS, HTTP and the router.
+    pub fn flood_beside_empty_handler(
+        &self,
+        body: &str,
+        duration: Duration,
+    ) -> [[Timing; 2]; RUNS] {
         let request = Request {
             path: "/no-such-route",
             status: 404,
@@ -145,7 +149,9 @@ impl Webhook {
             let read = stream.read(&mut head).unwrap();
             assert!(head[..read].starts_with(b"HTTP/1.1 404"), "it hung up");
         }
-        request.flood(duration)
+        let pairs = Request::flood([&self.request(body), &request], duration);
+        assert_clean(&self.port.ask(body).unwrap());
+        pairs
     }
 
     pub fn pace_denials(&self, misspelt: &str, count: u64) -> Timing {
