@@ -41,7 +41,7 @@ use crate::{
         world::World,
     },
     repository::{
-        Clusters, Conformed, Located, Manifest, Place, Renderer, Repository, Unit, Units,
+        Clusters, Located, Manifest, Place, Renderer, Repository, SchemaFindings, Unit, Units,
     },
 };
 
@@ -233,11 +233,14 @@ impl<'a> Check<'a> {
                 false => policy.grade_manifest(object, qualified.collect()),
             }
         };
-        let mut of_text = manifest.conformed.findings_under(&keda);
+        let mut of_text = manifest.schema_findings.findings_under(&keda);
         if let Some(version) = self.upgrade_to {
             let mut later = keda.clone();
             (later.version, later.version_is_certain) = (version.minor, true);
-            let today = std::mem::replace(&mut of_text, manifest.conformed.findings_under(&later));
+            let today = std::mem::replace(
+                &mut of_text,
+                manifest.schema_findings.findings_under(&later),
+            );
             of_text.retain(|new| {
                 !today
                     .iter()
@@ -257,7 +260,7 @@ impl<'a> Check<'a> {
         }
         judged.retain(|_| manifest.is_judged());
         let silenced = policy.count_silenced(object, of_text.iter().chain(&judged));
-        let findings = join(grade(of_text), grade(judged), &manifest.conformed);
+        let findings = join(grade(of_text), grade(judged), &manifest.schema_findings);
         let findings = findings
             .into_iter()
             .map(|finding| locate::place(world, manifest, finding));
@@ -327,14 +330,18 @@ fn doubted(finding: Finding, doubt: Option<String>) -> Finding {
 fn join(
     mut of_text: Vec<Finding>,
     mut judged: Vec<Finding>,
-    conformed: &Conformed,
+    schema_findings: &SchemaFindings,
 ) -> Vec<Finding> {
-    let gaps: HashSet<_> = conformed.gaps.iter().map(FieldPath::segments).collect();
+    let gaps: HashSet<_> = schema_findings
+        .gaps
+        .iter()
+        .map(FieldPath::segments)
+        .collect();
     judged.retain(|finding| {
         let path = finding.path.segments();
         !(1..=path.len()).any(|length| gaps.contains(path.split_at(length).0))
     });
-    if conformed.is_guess {
+    if schema_findings.is_guess {
         // They were worked out for an object that is not the one in the file.
         judged.iter_mut().for_each(|finding| finding.edits.clear());
     }

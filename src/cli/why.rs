@@ -8,7 +8,7 @@ use crate::{
     cluster::Connection,
     config,
     report::{Syntax, to_stdout},
-    why::{self, Hold, Subject},
+    why::{self, ScalingState, Subject},
 };
 
 #[derive(clap::Args)]
@@ -80,5 +80,5 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .await
         })?;
     args.output
-        .print(&diagnosis, diagnosis.state == Hold::Healthy)
+        .print(&diagnosis, diagnosis.state == ScalingState::Healthy)
 }

@@ -8,7 +8,7 @@ use super::{
     installation::{Installation, Overrides},
     limits,
     model::{Key, Object, Reader, Relation},
-    resolve::{Case, Resolved},
+    resolve::{Resolved, RuleContext},
     rule::Rule,
     rules,
     unknowns::{Question, Recorder},
@@ -123,7 +123,7 @@ impl Engine {
     }
 
     fn check(&self, resolved: &Resolved, recorder: &Recorder) -> Vec<Finding> {
-        let (case, mut findings) = (Case::new(resolved, recorder), Vec::new());
+        let (context, mut findings) = (RuleContext::new(resolved, recorder), Vec::new());
         let run = |rule: &Rule, findings: &mut Vec<Finding>, check: &dyn Fn(&mut Vec<Finding>)| {
             let before = findings.len();
             if !recorder.is_overdue() && limits::contained(|| check(findings)).is_none() {
@@ -139,13 +139,13 @@ impl Engine {
             }
         };
         for (rule, check) in rules::checks() {
-            run(rule, &mut findings, &|findings| check(&case, findings));
+            run(rule, &mut findings, &|findings| check(&context, findings));
         }
         rules::excuse_placeholders(resolved.object, &mut findings);
         let variables = custom::Shared::default();
         for custom in self.custom_rules.iter() {
             run(custom.rule, &mut findings, &|findings| {
-                findings.extend(custom.check(&case, &variables))
+                findings.extend(custom.check(&context, &variables))
             });
         }
         findings

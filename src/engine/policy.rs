@@ -6,7 +6,7 @@ use super::{
     change::Before,
     exception::Exception,
     finding::{Finding, Severity},
-    model::{Key, Mark, Object},
+    model::{Key, MetadataKey, Object},
     rule::Impact,
 };
 
@@ -147,7 +147,7 @@ impl Policy {
         let lower = |finding: Finding| match finding.is_error() && is_expected(object, &finding) {
             true => finding.warning_if(true).with_lead(format_args!(
                 "this only warns, since {} says that it is coming",
-                Mark::Expects.name()
+                MetadataKey::Expects.name()
             )),
             false => finding,
         };
@@ -229,8 +229,11 @@ impl Policy {
         {
             return Some(Silencer::Exception);
         }
-        let ignored =
-            self.allow_ignore_annotation && object.marks.list(Mark::Ignore).any(|id| id == rule);
+        let ignored = self.allow_ignore_annotation
+            && object
+                .known_metadata
+                .list(MetadataKey::Ignore)
+                .any(|id| id == rule);
         ignored.then_some(Silencer::Annotation)
     }
 }
@@ -279,7 +282,10 @@ pub fn expectation(key: &Key) -> String {
 
 /// Whether the object declares that another is about to be created or changed.
 pub fn expects(object: &Object, other: &Key) -> bool {
-    let (expected, mut declared) = (expectation(other), object.marks.list(Mark::Expects));
+    let (expected, mut declared) = (
+        expectation(other),
+        object.known_metadata.list(MetadataKey::Expects),
+    );
     declared.any(|item| item.eq_ignore_ascii_case(&expected))
 }
 

@@ -16,7 +16,7 @@ use super::{
     original::{Definitions, Original},
 };
 use crate::engine::{
-    model::{Key, Kind, Mark, PROBE_PREFIX, Trigger},
+    model::{Key, Kind, MetadataKey, PROBE_PREFIX, Trigger},
     placeholder,
 };
 
@@ -166,8 +166,10 @@ impl Builder<'_, '_> {
 
     fn keda_object(&self, kind: &str, name: &str, original: &Value, spec: Value) -> Value {
         let mut object = self.object("keda.sh/v1alpha1", kind, name, json!({"spec": spec}));
-        object["metadata"]["annotations"] =
-            pick(&original["metadata"]["annotations"], &[Mark::Ignore.name()]);
+        object["metadata"]["annotations"] = pick(
+            &original["metadata"]["annotations"],
+            &[MetadataKey::Ignore.name()],
+        );
         object
     }
 

@@ -18,7 +18,7 @@ use crate::{
     },
     redact::Secrets,
     report::{counted, printable},
-    why::{Cause, Hold, excerpt, host_in, replicas, trigger_title},
+    why::{Cause, ScalingState, excerpt, host_in, replicas, trigger_title},
 };
 
 /// This is also the JSON output.
@@ -201,7 +201,7 @@ impl TriggerResult {
                 .seen(["KEDA had neither a value nor an error when --timeout ran out".into()]),
             Answer::Refused(reason) => {
                 let message = format!("{title} is refused at admission: {}", wording.safe(&reason));
-                Hold::Broken.by("copy-refused", message, "run `scaleguard check --cluster` on the manifest, or see the policy that is named")
+                ScalingState::Broken.by("copy-refused", message, "run `scaleguard check --cluster` on the manifest, or see the policy that is named")
             }
             Answer::Failed { error, missing } => {
                 if let Some(key) = missing.iter().find(|key| original.is_yet_to_come(key)) {
@@ -267,7 +267,7 @@ impl Wording<'_> {
             Some(failure) => {
                 Cause::of_failure(failure, title, host).seen([format!("KEDA says: {said}")])
             }
-            None => Hold::Broken.by(
+            None => ScalingState::Broken.by(
                 TRIGGER_FAILED.rule.id,
                 format!("{title} fails: {said}"),
                 "act on that error",

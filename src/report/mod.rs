@@ -3,21 +3,14 @@
 mod baseline;
 mod changes;
 mod coverage;
+mod formats;
 mod gate;
-mod github;
-mod gitlab;
 mod groups;
-mod json;
-mod junit;
 pub mod manual;
-pub mod markdown;
 mod owners;
-pub mod policy_report;
 
-mod sarif;
 pub mod summary;
 mod terminal;
-mod text;
 pub mod upgrade;
 
 use std::{
@@ -27,10 +20,12 @@ use std::{
     sync::Arc,
 };
 
+use self::formats::{github, gitlab, json, junit, markdown, sarif, text};
 pub use self::{
     baseline::Baseline,
     changes::{Change, ChangeKind},
     coverage::{UnitState, UnitSummary},
+    formats::policy_report,
     gate::Gate,
     terminal::{Syntax, counted, printable, to_stderr, to_stdout},
 };

@@ -14,8 +14,8 @@ pub use self::plan::{Template, Variables};
 pub use self::{
     files::{Repository, config_file, kustomization_in, may_deploy, patterns},
     objects::{
-        At, Conformed, Deployer, Excerptable, Fault, Identity, Located, Manifest, Origin, Place,
-        Unread, has_keda_kind, identify, objects,
+        At, Deployer, Excerptable, Fault, Identity, Located, Manifest, Origin, Place,
+        SchemaFindings, Unread, has_keda_kind, identify, objects,
     },
     plan::{
         Affects, Cause, Cluster, ClusterSettings, Clusters, Inputs, Purpose, Role, Source, Tool,

@@ -15,7 +15,7 @@ use crate::{
     config::Config,
     engine::{
         finding::Severity,
-        model::{FieldPath, Key, Kind, Mark, Object},
+        model::{FieldPath, Key, Kind, MetadataKey, Object},
         policy::{Action, Circumstances, Decision, Mode},
         rules::UNCHECKED,
         world::{Doubt, World},
@@ -130,7 +130,11 @@ impl Admission {
         Verdict {
             key: Some(object.key.clone()),
             decisions,
-            expects: object.marks.get(Mark::Expects).unwrap_or_default().into(),
+            expects: object
+                .known_metadata
+                .get(MetadataKey::Expects)
+                .unwrap_or_default()
+                .into(),
             in_release: deploy.release().is_some(),
             harmed: Vec::new(),
         }
@@ -140,5 +144,5 @@ impl Admission {
 fn namespace_mode(object: &Object, world: &dyn World) -> Option<Mode> {
     let name = Some(&object.key.namespace).filter(|name| !name.is_empty())?;
     let namespace = world.get(&Key::new(Kind::Namespace, "", name.clone()));
-    Mode::from_label(namespace.found()?.marks.get(Mark::Mode)?)
+    Mode::from_label(namespace.found()?.known_metadata.get(MetadataKey::Mode)?)
 }

@@ -12,7 +12,7 @@ use crate::{
     cluster::is_name,
     engine::{
         finding::Finding,
-        model::{Key, Kind, Mark},
+        model::{Key, Kind, MetadataKey},
         policy::{Action, Silencer, Waiver, expectation},
         wording::listed,
     },
@@ -96,7 +96,7 @@ fn advice_on_order(key: &Key, verdict: &Verdict) -> Option<String> {
     Some(format!(
         "\nIf the same apply {verb} {}, put that first in the order, or declare it with the annotation {}: {:?}",
         listed(&awaited, "and"),
-        Mark::Expects.name(),
+        MetadataKey::Expects.name(),
         Vec::from_iter(value).join(","),
     ))
 }

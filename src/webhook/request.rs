@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 
 use crate::engine::{
     limits,
-    model::{Kind, Marks, Object, Reader, Streamed},
+    model::{Kind, KnownMetadata, Object, Reader, Streamed},
     wording::quoted,
 };
 
@@ -66,7 +66,7 @@ impl Request {
             let mut object = reader.parse(kind, json, namespace).ok()?;
             if !kind.is_keda() {
                 // They tell who is applying it.
-                object.marks = Marks::parse_all(json).ok()?;
+                object.known_metadata = KnownMetadata::parse_all(json).ok()?;
             }
             Some(object)
         };

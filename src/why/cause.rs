@@ -7,7 +7,7 @@ use crate::engine::{failure::Failure, finding::Finding, wording::quoted};
 /// How firmly a workload is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Hold {
+pub enum ScalingState {
     /// Not at all.
     Healthy,
     /// By a bound or a delay that works as configured.
@@ -24,7 +24,7 @@ pub struct Cause {
     pub help: String,
     pub evidence: Vec<String>,
     #[serde(skip)]
-    pub hold: Hold,
+    pub hold: ScalingState,
     /// That of the finding that it repeats.
     #[serde(skip)]
     pub subject: Option<String>,
@@ -33,7 +33,7 @@ pub struct Cause {
     pub server: Option<String>,
 }
 
-impl Hold {
+impl ScalingState {
     pub fn by(self, rule: &str, message: impl Into<String>, help: impl Into<String>) -> Cause {
         Cause {
             rule: rule.into(),
@@ -59,7 +59,7 @@ impl Cause {
         let message = failure.message(trigger, host.as_deref());
         Self {
             server,
-            ..Hold::Broken.by(failure.rule.id, message, failure.help)
+            ..ScalingState::Broken.by(failure.rule.id, message, failure.help)
         }
     }
 

@@ -1,6 +1,6 @@
 //! Why exactly this many replicas.
 
-use super::{cause::Cause, links, readings::Reading, state::State};
+use super::{cause::Cause, readings::TriggerValue, state::State, steps};
 use crate::engine::world::Lookup;
 
 /// What keeps the count from the one that is asked for, by the id of the cause or note that says more.
@@ -23,7 +23,7 @@ const LIMITS: [(&str, &str); 9] = [
 ];
 
 /// `None` where the objects do not show it, as for a ScaledJob, whose values KEDA does not publish.
-pub fn reason(state: &State, readings: &[Reading], causes: &[Cause]) -> Option<String> {
+pub fn reason(state: &State, readings: &[TriggerValue], causes: &[Cause]) -> Option<String> {
     let current = state.replicas().filter(|_| !state.is_job())?;
     let has = |id: &str| causes.iter().any(|cause| cause.rule == id);
     let (hpa, is_active) = (
@@ -33,7 +33,7 @@ pub fn reason(state: &State, readings: &[Reading], causes: &[Cause]) -> Option<S
     let is_stopped =
         hpa.when_false("ScalingActive").is_some() || hpa.when_false("AbleToScale").is_some();
     let has_failure = readings.iter().any(|reading| reading.fails);
-    let leader = links::leader(readings).and_then(|own| Some((&own.title, own.replicas?)));
+    let leader = steps::leader(readings).and_then(|own| Some((&own.title, own.replicas?)));
     Some(match leader {
         _ if has("paused") => "an annotation pauses scaling".into(),
         _ if has("fallback-active") => "the fallback stands in for the failing trigger".into(),

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::{
-    cause::{Cause, Hold},
-    count, links,
-    readings::{Reading, readings},
+    cause::{Cause, ScalingState},
+    count,
+    readings::{TriggerValue, readings},
     state::{NotScaled, State},
+    steps,
     wording::{kubectl, replicas},
 };
 use crate::engine::model::Key;
@@ -14,7 +15,7 @@ use crate::engine::model::Key;
 /// This is also the JSON output.
 #[derive(Serialize)]
 pub struct Diagnosis {
-    pub state: Hold,
+    pub state: ScalingState,
     /// The answer in one line.
     pub summary: String,
     /// What holds it back, root cause first.
@@ -27,7 +28,7 @@ pub struct Diagnosis {
     #[serde(skip)]
     pub target: Option<Key>,
     pub replicas: Option<Replicas>,
-    pub triggers: Vec<Reading>,
+    pub triggers: Vec<TriggerValue>,
 }
 
 fn identity<S: serde::Serializer>(key: &Key, serializer: S) -> Result<S::Ok, S::Error> {
@@ -53,23 +54,25 @@ pub struct Replicas {
 
 pub fn diagnose(state: &State) -> Diagnosis {
     let triggers = readings(state);
-    let all = links::follow(state, &triggers);
+    let all = steps::follow(state, &triggers);
     let reason = count::reason(state, &triggers, &all);
     let (notes, mut causes): (Vec<_>, Vec<_>) = all
         .into_iter()
-        .partition(|cause| cause.hold == Hold::Healthy);
+        .partition(|cause| cause.hold == ScalingState::Healthy);
     // A limit is often reached because of a fault, and never the other way round.
-    causes.sort_by_key(|cause| cause.hold == Hold::Limited);
+    causes.sort_by_key(|cause| cause.hold == ScalingState::Limited);
 
     let unchecked = (state.findings.iter())
-        .filter(|finding| links::is_unchecked(finding))
+        .filter(|finding| steps::is_unchecked(finding))
         .map(|finding| finding.message.clone());
     let mut unchecked: Vec<_> = unchecked.chain(state.unchecked.clone()).collect();
     unchecked.sort();
     unchecked.dedup();
     let target = state.spec().scale_target_ref.as_ref();
     Diagnosis {
-        state: causes.first().map_or(Hold::Healthy, |root| root.hold),
+        state: causes
+            .first()
+            .map_or(ScalingState::Healthy, |root| root.hold),
         summary: match causes.first() {
             Some(root) => root.message.clone(),
             None => all_is_well(state, &notes, unchecked.is_empty()),
@@ -82,7 +85,7 @@ pub fn diagnose(state: &State) -> Diagnosis {
         replicas: Some(Replicas {
             current: state.replicas(),
             ready: state.target.as_ref().and_then(|target| target.ready),
-            wanted: links::wanted(&triggers),
+            wanted: steps::wanted(&triggers),
             min: state.idle_replicas(),
             max: state.max_replicas(),
             reason,
@@ -98,7 +101,7 @@ fn all_is_well(state: &State, notes: &[Cause], saw_everything: bool) -> String {
     };
     let settled = notes
         .iter()
-        .find(|note| links::SETTLED.contains(&&*note.rule));
+        .find(|note| steps::SETTLED.contains(&&*note.rule));
     let is_idle = state.conditions().when_false("Active").is_some();
     match (settled, state.replicas()) {
         (Some(note), _) => format!("{nothing}; {}", note.message),
@@ -138,9 +141,9 @@ impl From<NotScaled> for Diagnosis {
         };
         let message = format!("no ScaledObject targets {workload}, so KEDA does not scale it");
         Self {
-            state: Hold::Broken,
+            state: ScalingState::Broken,
             summary: message.clone(),
-            causes: vec![Hold::Broken.by("no-scaled-object", message, help)],
+            causes: vec![ScalingState::Broken.by("no-scaled-object", message, help)],
             notes: Vec::new(),
             unchecked: Vec::new(),
             object: workload,

@@ -9,8 +9,9 @@ use serde::Deserialize;
 use super::{
     find::Candidate,
     judged::Judged,
-    links, readings,
+    readings,
     state::{Jobs, Maker, Scaled, State, Workload},
+    steps,
     stored::{JOB_LABEL, StoredWorkload, is_standard, unfinished_pods},
 };
 use crate::{
@@ -146,7 +147,7 @@ async fn jobs(inspector: &Inspector, key: &Key) -> Option<Jobs> {
 
 /// The values that the HPA does not have, as at zero replicas.
 async fn read_metrics(inspector: &Inspector, connection: &kube::Config, state: &mut State) {
-    let hpa = state.hpa().filter(|_| links::may_ask_for_values(state));
+    let hpa = state.hpa().filter(|_| steps::may_ask_for_values(state));
     let metrics = hpa.into_iter().flat_map(readings::metrics);
     let unread = metrics.filter(|own| own.is_external && own.current.is_none());
     let names = Vec::from_iter(unread.map(|metric| metric.name.to_owned()));

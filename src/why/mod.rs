@@ -10,12 +10,12 @@ mod diagnosis;
 mod find;
 mod gather;
 mod judged;
-mod links;
 pub mod manual;
 mod overview;
 mod readings;
 mod server;
 mod state;
+mod steps;
 mod stored;
 mod survey;
 #[cfg(test)]
@@ -24,7 +24,7 @@ mod text;
 mod wording;
 
 pub use self::{
-    cause::{Cause, Hold},
+    cause::{Cause, ScalingState},
     diagnosis::Diagnosis,
     find::Subject,
     server::host_in,

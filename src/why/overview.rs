@@ -8,7 +8,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{cause::Hold, diagnosis::Diagnosis};
+use super::{cause::ScalingState, diagnosis::Diagnosis};
 use crate::{engine::wording::quoted, report::counted};
 
 /// In text, so that one missing permission does not take a line for each object.
@@ -24,11 +24,11 @@ pub struct Overview {
     unchecked: BTreeSet<String>,
 }
 
-type Groups = BTreeMap<(Hold, String, Option<String>), Vec<Diagnosis>>;
+type Groups = BTreeMap<(ScalingState, String, Option<String>), Vec<Diagnosis>>;
 
 #[derive(Serialize)]
 struct Group<'a> {
-    state: Hold,
+    state: ScalingState,
     rule: &'a str,
     /// The trigger's server, where that is the cause.
     server: Option<&'a str>,

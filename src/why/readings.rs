@@ -17,7 +17,7 @@ use crate::engine::{
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Reading {
+pub struct TriggerValue {
     /// `None` for the result of `scalingModifiers`.
     pub index: Option<usize>,
     #[serde(skip)]
@@ -145,20 +145,20 @@ fn current(status: &MetricStatus) -> Option<(&str, &str, &MetricValueStatus)> {
     }
 }
 
-pub fn readings(state: &State) -> Vec<Reading> {
+pub fn readings(state: &State) -> Vec<TriggerValue> {
     let mut metrics = state.hpa().map(metrics).unwrap_or_default();
     let mut readings = Vec::new();
     for (index, trigger) in state.spec().triggers.iter().enumerate() {
         let is_own = |name: &str| trigger_of(name) == Some(index) || name == trigger.scaler;
         let mut activity = state.scaled.status.triggers_activity.iter();
-        let mut reading = Reading {
+        let mut reading = TriggerValue {
             index: Some(index),
             title: state.trigger_title(index),
             scaler: trigger.scaler.to_string(),
             active: activity.find_map(|(name, own)| is_own(name).then_some(own.is_active)),
             is_resource: trigger.is_resource(),
             window: window(trigger, state.now),
-            ..Reading::default()
+            ..TriggerValue::default()
         };
         if let Some(position) = metrics.iter().position(|metric| is_own(metric.name)) {
             reading.measure(&metrics.remove(position), state);
@@ -172,10 +172,10 @@ pub fn readings(state: &State) -> Vec<Reading> {
         readings.push(reading);
     }
     if let Some(metric) = metrics.iter().find(|left| left.name == "composite-metric") {
-        let mut reading = Reading {
+        let mut reading = TriggerValue {
             title: "the formula".into(),
             scaler: "scalingModifiers".into(),
-            ..Reading::default()
+            ..TriggerValue::default()
         };
         reading.measure(metric, state);
         // KEDA takes the formula's activity alone, and shows every trigger as inactive.
@@ -187,7 +187,7 @@ pub fn readings(state: &State) -> Vec<Reading> {
     readings
 }
 
-impl Reading {
+impl TriggerValue {
     fn measure(&mut self, metric: &Metric, state: &State) {
         let Metric {
             target, current, ..

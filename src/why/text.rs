@@ -5,14 +5,14 @@ use std::fmt::{self, Display, Formatter};
 use jiff::Zoned;
 
 use super::{
-    cause::{Cause, Hold},
+    cause::{Cause, ScalingState},
     diagnosis::{Diagnosis, Replicas},
-    readings::{Reading, Window},
+    readings::{TriggerValue, Window},
     wording::{number, replicas},
 };
-use crate::why::links::SETTLED;
+use crate::why::steps::SETTLED;
 
-impl Display for Hold {
+impl Display for ScalingState {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Healthy => "healthy",
@@ -94,7 +94,7 @@ impl Display for Cause {
     }
 }
 
-impl Display for Reading {
+impl Display for TriggerValue {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let activity = (self.active).map(|active| if active { "active" } else { "not active" });
         let facts = [
@@ -115,7 +115,7 @@ impl Display for Reading {
     }
 }
 
-impl Reading {
+impl TriggerValue {
     fn measurement(&self) -> Option<String> {
         let amount = |value| match self.metric_type.as_deref() {
             Some("Utilization") => format!("{}%", number(value)),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{
     fixtures::*,
     harness::{Outcome, Proxy, Tool, eventually, shared},
-    rules::namespace_with,
+    verdicts::rules::namespace_with,
 };
 
 const AS_THE_WEBHOOK: [&str; 4] = ["--keda-version", "2.20", "--output", "json"];

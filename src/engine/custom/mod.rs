@@ -15,7 +15,7 @@ use self::{analysis::Analysis, meter::Meter, variables::Variables};
 use super::{
     finding::{Finding, Severity},
     model::{Body, FieldPath, Kind, Segment},
-    resolve::Case,
+    resolve::RuleContext,
     rule::{Example, Impact, Rule},
     rules::UNCHECKED,
 };
@@ -99,7 +99,7 @@ impl CustomRule {
         })
     }
 
-    pub(super) fn check(&self, case: &Case, shared: &Shared) -> Option<Finding> {
+    pub(super) fn check(&self, case: &RuleContext, shared: &Shared) -> Option<Finding> {
         let object = case.object;
         if !self.kinds.contains(&object.key.kind) || object.body == Body::TooLarge {
             return None;
@@ -149,7 +149,7 @@ impl CustomRule {
     /// What is not known yet, and may be why the expression is not true.
     fn unknown_input(
         &self,
-        case: &Case,
+        case: &RuleContext,
         variables: &Variables,
         meter: &Meter,
         has_failed: bool,

@@ -99,7 +99,7 @@ fn no_value_of_a_secret_or_a_variable_is_reachable() {
     let resolved = engine.judge(objects.last().unwrap(), &world).resolved;
     let recorder = crate::engine::unknowns::Recorder::new(&world);
     let everything = compile(&format!("[{}] == []", analysis::VARIABLES.join(", "))).unwrap();
-    let (case, shared) = (Case::new(&resolved, &recorder), Shared::default());
+    let (case, shared) = (RuleContext::new(&resolved, &recorder), Shared::default());
     let variables = Variables::of(&case, &shared, &everything.analysis);
     assert_eq!(variables.values.len(), analysis::VARIABLES.len());
     assert!(!format!("{:?}", variables.values).contains("c4nary"));

@@ -12,7 +12,7 @@ use super::analysis::Analysis;
 use crate::engine::{
     catalog::{self, Inputs, Source},
     model::{Container, Entries, Key, Kind, Text},
-    resolve::{Case, Purpose, Trigger},
+    resolve::{Purpose, RuleContext, Trigger},
 };
 
 /// The variables of one object. They are as large as it is, so its rules share them.
@@ -40,7 +40,7 @@ pub struct Variables<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub fn of(case: &Case, shared: &'a Shared, analysis: &Analysis) -> Self {
+    pub fn of(case: &RuleContext, shared: &'a Shared, analysis: &Analysis) -> Self {
         let readers: [(&str, Read); 4] = [
             ("object", |_, case| object(case)),
             ("namespaceLabels", |_, case| namespace_labels(case)),
@@ -75,10 +75,10 @@ impl VariableResolver for Variables<'_> {
     }
 }
 
-type Read = fn(&mut Variable, &Case) -> Option<Value>;
+type Read = fn(&mut Variable, &RuleContext) -> Option<Value>;
 
 impl Variable {
-    fn of(case: &Case, read: Read) -> Self {
+    fn of(case: &RuleContext, read: Read) -> Self {
         let mut this = Self::default();
         let value = read(&mut this, case);
         this.is_null = value == Some(Value::Null);
@@ -87,7 +87,7 @@ impl Variable {
     }
 
     /// A ScaledJob's target is its own Job.
-    fn target(&mut self, case: &Case) -> Option<Value> {
+    fn target(&mut self, case: &RuleContext) -> Option<Value> {
         let reference = case
             .unresolved
             .iter()
@@ -109,12 +109,12 @@ impl Variable {
         }))
     }
 
-    fn triggers(&mut self, case: &Case) -> Option<Value> {
+    fn triggers(&mut self, case: &RuleContext) -> Option<Value> {
         let triggers = case.triggers.iter();
         Some(triggers.map(|it| self.trigger(case, it)).collect())
     }
 
-    fn trigger(&mut self, case: &Case, trigger: &Trigger) -> Value {
+    fn trigger(&mut self, case: &RuleContext, trigger: &Trigger) -> Value {
         let spec = trigger.spec;
         let authentication = spec.authentication(&case.object.key.namespace);
         let mut value = json!({
@@ -138,7 +138,7 @@ impl Variable {
     }
 }
 
-fn object(case: &Case) -> Option<Value> {
+fn object(case: &RuleContext) -> Option<Value> {
     let mut object: Value = serde_json::from_str(case.object.json.as_ref()?).ok()?;
     // A file may leave it to the tool that applies it.
     if case.object.key.kind.is_namespaced() {
@@ -148,7 +148,7 @@ fn object(case: &Case) -> Option<Value> {
     Some(object)
 }
 
-fn namespace_labels(case: &Case) -> Option<Value> {
+fn namespace_labels(case: &RuleContext) -> Option<Value> {
     let name = &case.object.key.namespace;
     if name.is_empty() {
         return Some(json!({}));
@@ -162,7 +162,7 @@ fn namespace_labels(case: &Case) -> Option<Value> {
 }
 
 /// For each parameter that has a value: `metadata`, `env` or `authentication`.
-fn sources(case: &Case, trigger: &Trigger) -> Option<Value> {
+fn sources(case: &RuleContext, trigger: &Trigger) -> Option<Value> {
     let version = case.keda.version;
     let mut sources = Map::new();
     for parameter in trigger.scaler?.parameters(version) {

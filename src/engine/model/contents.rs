@@ -4,7 +4,9 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use zeroize::Zeroizing;
 
-use super::{Body, Entries, Kind, Mark, Marks, Text, metadata::Metadata, values::Scalar};
+use super::{
+    Body, Entries, Kind, KnownMetadata, MetadataKey, Text, metadata::Metadata, values::Scalar,
+};
 use crate::engine::catalog::Digest;
 
 /// Past this many, any key may come.
@@ -64,13 +66,13 @@ pub(super) fn read<'de, D: Deserializer<'de>>(
     let entries = plain
         .chain(data.map(|value| digest(value, *kind == Kind::Secret)))
         .collect();
-    let is_filled_later = |mark| mark == Mark::FilledLater;
-    let open = Marks::of(
+    let is_filled_later = |mark| mark == MetadataKey::FilledLater;
+    let open = KnownMetadata::of(
         &metadata.labels,
         metadata.annotations.clone(),
         is_filled_later,
     )
-    .has(Mark::FilledLater);
+    .has(MetadataKey::FilledLater);
     Ok((
         metadata,
         Body::Contents(Box::new(Contents { entries, open })),

@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    Entries, Mark, Marks, Text,
+    Entries, KnownMetadata, MetadataKey, Text,
     values::{Scalar, texts},
 };
 
@@ -27,7 +27,7 @@ pub(super) struct Metadata {
     pub deletion_timestamp: Option<IgnoredAny>,
     #[serde(deserialize_with = "texts")]
     pub labels: Entries<Text>,
-    pub annotations: Marks,
+    pub annotations: KnownMetadata,
     pub owner_references: Vec<Owner>,
     pub managed_fields: Vec<ManagedFields>,
 }
@@ -62,7 +62,7 @@ pub(super) struct Owner {
 }
 
 impl Metadata {
-    pub fn label(&self, mark: Mark) -> Option<&str> {
+    pub fn label(&self, mark: MetadataKey) -> Option<&str> {
         self.labels.get(mark.name()).map(Text::as_str)
     }
 
@@ -75,15 +75,15 @@ impl Metadata {
     pub fn deployer(&self) -> Option<NonZeroU32> {
         let tracked = self
             .annotations
-            .get(Mark::ArgoCd)
+            .get(MetadataKey::ArgoCd)
             .and_then(|id| id.split(':').next());
         let application = tracked.or(self
             .labels
             .get("argocd.argoproj.io/instance")
             .map(Text::as_str));
         let names = [
-            self.annotations.get(Mark::HelmRelease),
-            self.label(Mark::Flux),
+            self.annotations.get(MetadataKey::HelmRelease),
+            self.label(MetadataKey::Flux),
             application,
         ];
         names

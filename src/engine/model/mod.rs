@@ -8,8 +8,8 @@ mod contents;
 mod external_secret;
 mod job;
 mod key;
+mod known_metadata;
 mod makers;
-mod marks;
 mod metadata;
 mod operator;
 mod parse;
@@ -34,8 +34,8 @@ pub use authentication::{Authentication, Binding, Origin, ServicePrincipal};
 pub use contents::Contents;
 pub use job::{Job, is_dns_label};
 pub use key::{Key, Kind};
+pub use known_metadata::{KnownMetadata, MetadataKey};
 pub use makers::{Maker, Makers};
-pub use marks::{Mark, Marks};
 pub use metadata::fingerprint;
 pub use operator::{Audience, Operator, Setting, Tokens};
 pub use path::{FieldPath, Segment};
@@ -70,7 +70,7 @@ pub struct Object {
     pub is_controlled: bool,
     /// A hash of the Helm release, Flux Kustomization or Argo CD Application that a workload or an autoscaler is from.
     pub deployer: Option<NonZeroU32>,
-    pub marks: Marks,
+    pub known_metadata: KnownMetadata,
     /// Kept of namespaces and of KEDA's kinds.
     pub labels: Entries<Text>,
     pub body: Body,
@@ -132,7 +132,7 @@ impl Object {
             key,
             revision: 0,
             terminating: false,
-            marks: Marks::default(),
+            known_metadata: KnownMetadata::default(),
             is_controlled: false,
             deployer: None,
             labels: Entries::default(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{Mark, Marks, Selector, Text, metadata::Metadata, pod::ContainerSpec};
+use super::{KnownMetadata, MetadataKey, Selector, Text, metadata::Metadata, pod::ContainerSpec};
 use crate::engine::version::FullVersion;
 
 /// The chart refuses a longer list of audiences.
@@ -72,7 +72,7 @@ impl Operator {
     /// KEDA's chart lets the operator be renamed, but not its command.
     pub(super) fn of(
         metadata: &Metadata,
-        pod_labels: &Marks,
+        pod_labels: &KnownMetadata,
         containers: &[ContainerSpec],
     ) -> Option<Self> {
         const NAME: &str = "keda-operator";
@@ -82,7 +82,7 @@ impl Operator {
                 .first()
                 .is_some_and(|program| program.0 == "/keda")
         };
-        let is_named = metadata.name == NAME || metadata.label(Mark::AppName) == Some(NAME);
+        let is_named = metadata.name == NAME || metadata.label(MetadataKey::AppName) == Some(NAME);
         let by_name = containers
             .iter()
             .find(|container| container.name == NAME)
@@ -101,8 +101,8 @@ impl Operator {
         // The chart keeps its own version in the label when the tag is overridden.
         let versions = [
             tag,
-            metadata.label(Mark::AppVersion),
-            pod_labels.get(Mark::AppVersion),
+            metadata.label(MetadataKey::AppVersion),
+            pod_labels.get(MetadataKey::AppVersion),
         ];
         let version: Option<FullVersion> = versions
             .into_iter()
@@ -123,7 +123,7 @@ impl Operator {
             watch_authentication_labels: selector("WATCH_LABEL_SELECTOR_FOR_TRIGGERAUTH"),
             restrict_secret_access: Setting::of(container, "KEDA_RESTRICT_SECRET_ACCESS"),
             cluster_object_namespace: Setting::of(container, "KEDA_CLUSTER_OBJECT_NAMESPACE"),
-            wants_azure_identity: pod_labels.get(Mark::AzureIdentity) == Some("true")
+            wants_azure_identity: pod_labels.get(MetadataKey::AzureIdentity) == Some("true")
                 || container.has_azure_identity(),
             may_have_vault_token: Setting::of(container, "VAULT_TOKEN")
                 != Setting::Is(Text::default()),

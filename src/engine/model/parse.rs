@@ -6,8 +6,8 @@ use serde::{
 };
 
 use super::{
-    Body, Entries, Key, Kind, Mark, Marks, Object, Place, Promise, Scaled, authentication,
-    contents, fingerprint, metadata::Metadata, pod, surroundings, workload,
+    Body, Entries, Key, Kind, KnownMetadata, MetadataKey, Object, Place, Promise, Scaled,
+    authentication, contents, fingerprint, metadata::Metadata, pod, surroundings, workload,
 };
 use crate::engine::{failure::Status, limits};
 
@@ -22,7 +22,7 @@ struct Envelope<Spec, Status = IgnoredAny> {
     status: Status,
 }
 
-impl Marks {
+impl KnownMetadata {
     /// All that an object has. Of most kinds, [`Object`] keeps few or none.
     pub fn parse_all<'de, D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
         let Envelope::<IgnoredAny> { metadata, .. } = Envelope::deserialize(json)?;
@@ -149,19 +149,22 @@ fn assemble(metadata: Metadata, kind: &Kind, body: Body, default_namespace: &str
     let keep = |mark| match kind {
         _ if kind.is_keda() => !matches!(
             mark,
-            Mark::AppName
-                | Mark::AppVersion
-                | Mark::MadeFor
-                | Mark::ReleaseStatus
-                | Mark::ReleaseTime
+            MetadataKey::AppName
+                | MetadataKey::AppVersion
+                | MetadataKey::MadeFor
+                | MetadataKey::ReleaseStatus
+                | MetadataKey::ReleaseTime
         ),
         Kind::Hpa => matches!(
             mark,
-            Mark::HpaOwnership | Mark::HelmRelease | Mark::HelmNamespace | Mark::HelmResourcePolicy
+            MetadataKey::HpaOwnership
+                | MetadataKey::HelmRelease
+                | MetadataKey::HelmNamespace
+                | MetadataKey::HelmResourcePolicy
         ),
-        Kind::Secret => matches!(mark, Mark::ReleaseStatus | Mark::ReleaseTime),
-        Kind::ServiceAccount => mark == Mark::AwsRole,
-        Kind::Namespace => mark == Mark::Mode,
+        Kind::Secret => matches!(mark, MetadataKey::ReleaseStatus | MetadataKey::ReleaseTime),
+        Kind::ServiceAccount => mark == MetadataKey::AwsRole,
+        Kind::Namespace => mark == MetadataKey::Mode,
         _ => false,
     };
     Object {
@@ -170,7 +173,7 @@ fn assemble(metadata: Metadata, kind: &Kind, body: Body, default_namespace: &str
         terminating: metadata.deletion_timestamp.is_some(),
         is_controlled,
         deployer,
-        marks: Marks::of(&metadata.labels, metadata.annotations, keep),
+        known_metadata: KnownMetadata::of(&metadata.labels, metadata.annotations, keep),
         labels: if kind.is_keda() || *kind == Kind::Namespace {
             metadata.labels
         } else {

@@ -1,6 +1,6 @@
 //! The namespaces in which a controller makes a Secret or ConfigMap.
 
-use super::{Mark, Marks, Selector, Text};
+use super::{KnownMetadata, MetadataKey, Selector, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Place {
@@ -20,7 +20,7 @@ impl Place {
     }
 
     /// Where Reflector and the replicator copy it to, by its annotations.
-    pub(super) fn of_copies(annotations: &Marks) -> impl Iterator<Item = Self> + use<> {
+    pub(super) fn of_copies(annotations: &KnownMetadata) -> impl Iterator<Item = Self> + use<> {
         let is_on = |mark| {
             annotations
                 .get(mark)
@@ -33,23 +33,31 @@ impl Place {
                 .filter(|list| !list.trim().is_empty())
                 .map(Text::from)
         };
-        let reflected =
-            (is_on(Mark::ReflectionAllowed) && is_on(Mark::ReflectionAuto)).then(|| {
-                let lists = [Mark::ReflectionAllowedIn, Mark::ReflectionAutoIn].map(patterns);
-                // A selector adds namespaces to a list, and is taken to add them all.
-                let is_selected = annotations.has(Mark::ReflectionSelector);
-                Self::Matching(
-                    lists
-                        .into_iter()
-                        .flatten()
-                        .filter(|_| !is_selected)
-                        .collect(),
-                )
-            });
-        let replicated = patterns(Mark::ReplicateTo).map(|list| Self::Matching([list].into()));
-        let selected = annotations.get(Mark::ReplicateToMatching).map(|selector| {
-            Self::Selected(Box::new(Selector::parse(selector).unwrap_or_default()))
+        let reflected = (is_on(MetadataKey::ReflectionAllowed)
+            && is_on(MetadataKey::ReflectionAuto))
+        .then(|| {
+            let lists = [
+                MetadataKey::ReflectionAllowedIn,
+                MetadataKey::ReflectionAutoIn,
+            ]
+            .map(patterns);
+            // A selector adds namespaces to a list, and is taken to add them all.
+            let is_selected = annotations.has(MetadataKey::ReflectionSelector);
+            Self::Matching(
+                lists
+                    .into_iter()
+                    .flatten()
+                    .filter(|_| !is_selected)
+                    .collect(),
+            )
         });
+        let replicated =
+            patterns(MetadataKey::ReplicateTo).map(|list| Self::Matching([list].into()));
+        let selected = annotations
+            .get(MetadataKey::ReplicateToMatching)
+            .map(|selector| {
+                Self::Selected(Box::new(Selector::parse(selector).unwrap_or_default()))
+            });
         [reflected, replicated, selected].into_iter().flatten()
     }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Contents, Kind, Marks, Place, Text, external_secret};
+use super::{Contents, Kind, KnownMetadata, Place, Text, external_secret};
 
 /// Bounds the work on one object.
 const MOST_PROMISES: usize = 256;
@@ -172,8 +172,8 @@ impl Product {
             .flat_map(|field| values(item, field));
         places.extend(
             annotations
-                .flat_map(Marks::deserialize)
-                .flat_map(|marks| Place::of_copies(&marks)),
+                .flat_map(KnownMetadata::deserialize)
+                .flat_map(|known_metadata| Place::of_copies(&known_metadata)),
         );
         places
     }

@@ -1,6 +1,6 @@
 //! The questions that an index answers without a scan.
 
-use super::{Body, EnvValue, Key, Kind, Mark, Object, Origin, Place, Text, fingerprint};
+use super::{Body, EnvValue, Key, Kind, MetadataKey, Object, Origin, Place, Text, fingerprint};
 
 /// Each variant stands for the objects that it describes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -185,8 +185,8 @@ impl Object {
     pub fn is_pending_release(&self) -> bool {
         self.key.name.starts_with("sh.helm.release.")
             && self
-                .marks
-                .get(Mark::ReleaseStatus)
+                .known_metadata
+                .get(MetadataKey::ReleaseStatus)
                 .is_some_and(|status| status.starts_with("pending-"))
     }
 }

@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Body, Kind, Mark, Resources, TargetRef, Text, metadata::Metadata, pod::Quantities};
+use super::{
+    Body, Kind, MetadataKey, Resources, TargetRef, Text, metadata::Metadata, pod::Quantities,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hpa {
@@ -30,7 +32,7 @@ pub(super) fn hpa(metadata: &Metadata, spec: HpaSpec) -> Body {
         target_name: spec.scale_target_ref.name,
         owner: owner
             .map(|owner| owner.name.as_str())
-            .or(metadata.label(Mark::MadeFor))
+            .or(metadata.label(MetadataKey::MadeFor))
             .map(Text::from),
         is_owned: owner.is_some(),
     }))

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Body, Mark, Marks, Operator, PodTemplate, Promise, Selector, Text, metadata::Metadata,
-    pod::PodSpec,
+    Body, KnownMetadata, MetadataKey, Operator, PodTemplate, Promise, Selector, Text,
+    metadata::Metadata, pod::PodSpec,
 };
 
 /// A scale target. KEDA reads every kind through `spec.template`.
@@ -47,18 +47,20 @@ struct TemplateSpec {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct TemplateMetadata {
-    labels: Marks,
-    annotations: Marks,
+    labels: KnownMetadata,
+    annotations: KnownMetadata,
 }
 
 impl WorkloadSpec {
     /// The operator looks at the pods' annotations only if the Deployment has none of its own.
-    pub fn one_password_secret(&self, own: &Marks) -> Option<Promise> {
-        let marks = [own, &self.template.metadata.annotations];
-        let marks = marks
+    pub fn one_password_secret(&self, own: &KnownMetadata) -> Option<Promise> {
+        let known_metadata = [own, &self.template.metadata.annotations];
+        let known_metadata = known_metadata
             .into_iter()
-            .find(|marks| marks.has(Mark::OnePasswordPath))?;
-        Some(Promise::one_password(marks.get(Mark::OnePasswordName)?))
+            .find(|known_metadata| known_metadata.has(MetadataKey::OnePasswordPath))?;
+        Some(Promise::one_password(
+            known_metadata.get(MetadataKey::OnePasswordName)?,
+        ))
     }
 }
 
@@ -90,8 +92,8 @@ fn replicas_owner(metadata: &Metadata) -> Option<ReplicasOwner> {
     let controller = metadata
         .controller()
         .map(|owner| ReplicasOwner::Controller(owner.kind.clone(), owner.name.clone()));
-    let is_excluded = metadata.annotations.get(Mark::DownscalerExcludes) == Some("true");
-    let downscaler = (metadata.annotations.has(Mark::Downscaler) && !is_excluded)
+    let is_excluded = metadata.annotations.get(MetadataKey::DownscalerExcludes) == Some("true");
+    let downscaler = (metadata.annotations.has(MetadataKey::Downscaler) && !is_excluded)
         .then_some(ReplicasOwner::Downscaler);
     controller.or(downscaler).or_else(|| {
         let applied = metadata.managed_fields.iter().find(|entry| {

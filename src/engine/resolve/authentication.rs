@@ -6,7 +6,8 @@ use super::{Purpose, Supplied, Supply, env::Pods, sources::Resolver};
 use crate::engine::{
     finding::{Field, Finding},
     model::{
-        Authentication, Binding, Entries, FieldPath, Key, Kind, Mark, Object, Origin, Text, Trigger,
+        Authentication, Binding, Entries, FieldPath, Key, Kind, MetadataKey, Object, Origin, Text,
+        Trigger,
     },
     rule::Rule,
     world::{Doubt, Lookup, World},
@@ -236,7 +237,9 @@ impl Resolver<'_> {
                     )
                 });
                 match account.map(|account| self.world.get(&account)) {
-                    Some(Lookup::Found(account)) if account.marks.has(Mark::AwsRole) => {
+                    Some(Lookup::Found(account))
+                        if account.known_metadata.has(MetadataKey::AwsRole) =>
+                    {
                         Some(Supplied::Opaque)
                     }
                     Some(Lookup::Found(_) | Lookup::Absent) => None,

@@ -51,7 +51,7 @@ pub struct Resolved<'a> {
 }
 
 /// What a rule reads: the resolved object, and the world for further questions.
-pub struct Case<'a> {
+pub struct RuleContext<'a> {
     resolved: &'a Resolved<'a>,
     pub world: &'a dyn World,
     /// The same world, for the help of a finding that stands whatever it answers.
@@ -59,7 +59,7 @@ pub struct Case<'a> {
     suggestions: Cell<usize>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> RuleContext<'a> {
     pub(super) fn new(resolved: &'a Resolved<'a>, world: &'a Recorder<'a>) -> Self {
         Self {
             resolved,
@@ -75,7 +75,7 @@ impl<'a> Case<'a> {
     }
 }
 
-impl<'a> Deref for Case<'a> {
+impl<'a> Deref for RuleContext<'a> {
     type Target = Resolved<'a>;
 
     fn deref(&self) -> &Resolved<'a> {

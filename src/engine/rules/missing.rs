@@ -4,14 +4,15 @@ use super::Rule;
 use crate::engine::{
     finding::{Access, Field, Finding},
     model::{Key, Kind, Relation},
-    resolve::{Case, Purpose, Unresolved},
+    resolve::{Purpose, RuleContext, Unresolved},
     wording::{listed, nearest, quoted},
     world::Doubt,
 };
 
 /// The references that were looked for and not found.
-pub fn references<'a>(case: &'a Case) -> impl Iterator<Item = &'a Unresolved> {
-    case.unresolved
+pub fn references<'a>(context: &'a RuleContext) -> impl Iterator<Item = &'a Unresolved> {
+    context
+        .unresolved
         .iter()
         .filter(|reference| reference.doubt.is_none_or(Doubt::is_unseen))
 }
@@ -20,7 +21,7 @@ pub fn references<'a>(case: &'a Case) -> impl Iterator<Item = &'a Unresolved> {
 /// object and what is wrong with it, and `effect` after.
 pub fn object(
     rule: &'static Rule,
-    case: &Case,
+    context: &RuleContext,
     reference: &Unresolved,
     purpose: &str,
     effect: &str,
@@ -45,16 +46,16 @@ pub fn object(
         .depending_on(key.clone());
     let referrer = match &reference.purpose {
         Purpose::Behind(authentication) => Some(authentication.clone()),
-        Purpose::Env(_) => Some(case.pods_key()),
+        Purpose::Env(_) => Some(context.pods_key()),
         _ => None,
     };
     finding = finding.written_in(referrer, Field::Name(key.name.clone()));
 
-    if case.may_suggest()
-        && let Some(near) = nearest(&key.name, case.hints.neighbours(key))
+    if context.may_suggest()
+        && let Some(near) = nearest(&key.name, context.hints.neighbours(key))
     {
         let question = format!("did you mean {}?", quoted(&near));
-        finding = match is_private(case, key) {
+        finding = match is_private(context, key) {
             true => finding.with_hint(
                 question,
                 Access::List(key.kind.clone(), key.namespace.clone()),
@@ -62,7 +63,7 @@ pub fn object(
             false => finding.with_lead(question),
         };
     }
-    let namesakes = case
+    let namesakes = context
         .hints
         .related(&Relation::Named(key.kind.clone(), key.name.clone()))
         .objects;
@@ -82,16 +83,16 @@ pub fn object(
 /// Offers the keys that a Secret or ConfigMap does have, or names the one that is blank.
 pub fn with_keys(
     finding: Finding,
-    case: &Case,
+    context: &RuleContext,
     holder: &Key,
     key: &str,
     is_blank: bool,
 ) -> Finding {
-    let found = case
+    let found = context
         .hints
         .get(holder)
         .found()
-        .filter(|_| case.may_suggest());
+        .filter(|_| context.may_suggest());
     let Some(contents) = found
         .as_ref()
         .and_then(|found| found.contents())
@@ -107,14 +108,14 @@ pub fn with_keys(
             listed(contents.entries.keys().map(|key| quoted(key)), "and")
         ),
     };
-    match is_private(case, holder) {
+    match is_private(context, holder) {
         true => finding.with_hint(text, Access::Get(holder.clone())),
         false => finding.with_lead(text),
     }
 }
 
 /// Whether the right to apply the judged object says nothing of the right to see names there.
-fn is_private(case: &Case, key: &Key) -> bool {
+fn is_private(context: &RuleContext, key: &Key) -> bool {
     key.kind == Kind::Secret
-        || (key.kind.is_namespaced() && key.namespace != case.object.key.namespace)
+        || (key.kind.is_namespaced() && key.namespace != context.object.key.namespace)
 }

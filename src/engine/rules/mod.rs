@@ -25,9 +25,9 @@ pub use unchecked::{UNCHECKED, dependents as unchecked_dependents, object as unc
 pub(super) use unchecked::{excuse_placeholders, report as report_unknowns};
 
 pub use super::rule::{Example, Impact, Rule};
-use super::{failure, finding::Finding, resolve::Case};
+use super::{failure, finding::Finding, resolve::RuleContext};
 
-type Check = fn(&Case, &mut Vec<Finding>);
+type Check = fn(&RuleContext, &mut Vec<Finding>);
 
 /// A rule has no check where its findings come from elsewhere, such as a sibling's check.
 type Entry = (&'static Rule, Option<Check>);

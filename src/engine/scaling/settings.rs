@@ -6,7 +6,7 @@ use super::{Seconds, ask::MetricType, cron::Window, hpa::Behavior, jobs::Strateg
 use crate::engine::{
     catalog::Metric,
     formula::Formula,
-    model::{Kind, Mark, Scaled},
+    model::{Kind, MetadataKey, Scaled},
     resolve::{self, Resolved},
     version::Version,
     wording::quoted,
@@ -134,7 +134,7 @@ impl<'a> Settings<'a> {
         if triggers.is_empty() {
             return Err(Unmodelled::NoTrigger);
         }
-        let pause = Pause::of(|mark| object.marks.get(mark), is_job, version);
+        let pause = Pause::of(|mark| object.known_metadata.get(mark), is_job, version);
         let initial_cooldown = scaled
             .initial_cooldown_period
             .filter(|_| version >= Version::v2(14));
@@ -290,7 +290,7 @@ impl Pause {
     }
 
     pub fn of<'t>(
-        annotation: impl Fn(Mark) -> Option<&'t str>,
+        annotation: impl Fn(MetadataKey) -> Option<&'t str>,
         is_job: bool,
         version: Version,
     ) -> Self {
@@ -298,17 +298,17 @@ impl Pause {
         let is_false = |value| matches!(value, "0" | "f" | "F" | "false" | "FALSE" | "False");
         let is_on = |mark| annotation(mark).is_some_and(|value| !is_false(value));
         let one_way = |mark| !is_job && version >= Version::v2(18) && is_on(mark);
-        let replicas = annotation(Mark::PausedReplicas).filter(|_| !is_job);
-        let ignores_value = version < Version::v2(13) && annotation(Mark::Paused).is_some();
+        let replicas = annotation(MetadataKey::PausedReplicas).filter(|_| !is_job);
+        let ignores_value = version < Version::v2(13) && annotation(MetadataKey::Paused).is_some();
         Self {
-            is_on: ignores_value || is_on(Mark::Paused),
+            is_on: ignores_value || is_on(MetadataKey::Paused),
             has_count: replicas.is_some(),
             replicas: replicas
                 .and_then(|text| text.parse().ok())
                 .filter(|count| *count >= 0),
-            scale_in: one_way(Mark::PausedScaleIn),
-            scale_out: one_way(Mark::PausedScaleOut),
-            forces_activation: one_way(Mark::ForceActivation),
+            scale_in: one_way(MetadataKey::PausedScaleIn),
+            scale_out: one_way(MetadataKey::PausedScaleOut),
+            forces_activation: one_way(MetadataKey::ForceActivation),
         }
     }
 }

@@ -207,7 +207,7 @@ fn a_promise_gives_way_to_what_the_maker_has_done() {
 
 #[test]
 fn only_a_label_sets_the_mode() {
-    use crate::engine::{model::Mark, testing::objects};
+    use crate::engine::{model::MetadataKey, testing::objects};
     let has_mode = |field| {
         objects(&document(
             "v1",
@@ -215,8 +215,8 @@ fn only_a_label_sets_the_mode() {
             &format!("name: a, {field}: {{scaleguard.io/mode: warn}}"),
             "",
         ))[0]
-            .marks
-            .has(Mark::Mode)
+            .known_metadata
+            .has(MetadataKey::Mode)
     };
     assert_eq!(["labels", "annotations"].map(has_mode), [true, false]);
 }

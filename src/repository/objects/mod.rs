@@ -10,7 +10,7 @@ mod unread;
 
 pub use self::{
     applying::{Applying, Deployer, ORIGIN},
-    conform::Conformed,
+    conform::SchemaFindings,
     identify::{Identity, has_keda_kind, identify, objects},
     origin::{At, Excerptable, Origin, Place},
     read::{Contents, Fault, Located, Manifest, ReadMode},

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     applying::Applying,
-    conform::{Conformed, conform},
+    conform::{SchemaFindings, conform},
     identify::{self, Identity, has_keda_kind},
     origin::Origin,
     repeats::{repeats, run_together},
@@ -59,7 +59,7 @@ pub struct Manifest {
     pub object: Arc<Object>,
     pub origin: Origin,
     /// The faults of its text.
-    pub conformed: Conformed,
+    pub schema_findings: SchemaFindings,
     /// It is written inside another object, whose controller may complete it and put it anywhere.
     pub is_embedded: bool,
     /// Whether any of the given paths has a part in it.
@@ -286,13 +286,15 @@ impl Parser<'_> {
     ) -> (Option<Arc<Object>>, Option<Manifest>) {
         let node = &origin.node;
         let key = key(node, identity, self.namespace);
-        let mut conformed = Conformed::default();
+        let mut schema_findings = SchemaFindings::default();
         let mut value = match identity {
             Identity::Other(_) => Some(node.to_value()),
             Identity::Keda(kind) => {
-                conformed.findings = repeats(origin);
-                conformed.findings.extend(identify::misnamed(node, kind));
-                let mut value = conform(kind, origin, &mut conformed);
+                schema_findings.findings = repeats(origin);
+                schema_findings
+                    .findings
+                    .extend(identify::misnamed(node, kind));
+                let mut value = conform(kind, origin, &mut schema_findings);
                 json_patch::merge(
                     &mut value,
                     &json!({"apiVersion": identify::API_VERSION, "kind": kind.name()}),
@@ -300,7 +302,8 @@ impl Parser<'_> {
                 Some(value)
             }
             Identity::Version1(kind) => {
-                conformed.findings = [repeats(origin), identify::migration(node, kind)].concat();
+                schema_findings.findings =
+                    [repeats(origin), identify::migration(node, kind)].concat();
                 None
             }
         };
@@ -322,7 +325,7 @@ impl Parser<'_> {
         let manifest = (!matches!(identity, Identity::Other(_))).then(|| Manifest {
             object: parsed.unwrap_or_else(|| Object::bare(key).into()),
             origin: origin.clone(),
-            conformed,
+            schema_findings,
             is_embedded: false,
             is_selected: true,
         });

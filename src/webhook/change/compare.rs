@@ -8,7 +8,7 @@ use crate::{
         change::{Before, Without},
         finding::{Finding, Severity},
         index::Index,
-        model::{Key, Kind, Mark, Object},
+        model::{Key, Kind, MetadataKey, Object},
         policy::{Mode, expects},
         rules::{Impact, credential_removed},
         world::{Doubt, Lookup, Overlay, World},
@@ -67,6 +67,7 @@ impl<'a> Change<'a> {
         let namespace = cluster.get(&namespace).found();
         let is_dropped = |release: &Release| release.over(cluster, false).is_leaving(&stored);
         if stored.terminating
+            || stored.is_probe()
             || namespace.as_ref().is_some_and(|one| one.terminating)
             || self.release.is_some_and(is_dropped)
         {
@@ -98,7 +99,8 @@ impl<'a> Change<'a> {
             _ if cluster.is_overdue() => Effect::Unchecked(Doubt::OutOfTime),
             None => doubt.map_or(Effect::None, Effect::Unchecked),
             Some(fault) => {
-                let label = namespace.and_then(|one| Mode::from_label(one.marks.get(Mark::Mode)?));
+                let label = namespace
+                    .and_then(|one| Mode::from_label(one.known_metadata.get(MetadataKey::Mode)?));
                 let (user, mode) = (user.clone(), label.unwrap_or(self.config.policy.mode));
                 Effect::Harm(Box::new(Harm { user, fault, mode }))
             }

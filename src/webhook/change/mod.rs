@@ -15,7 +15,7 @@ use crate::{
     config::Config,
     engine::{
         finding::{Access, Finding, Severity},
-        model::{Key, Kind, Mark, Object},
+        model::{Key, Kind, MetadataKey, Object},
         policy::{Caller, Circumstances, Mode},
         rules::{self, Affected},
     },
@@ -120,7 +120,7 @@ impl Review<'_> {
         } else if finding.is_error() {
             finding.help += &format!(
                 "; if the same deploy mends this, apply that object first, or name it as KIND/NAME in the annotation {}",
-                Mark::Expects.name()
+                MetadataKey::Expects.name()
             );
         }
         Some(finding)
@@ -130,7 +130,7 @@ impl Review<'_> {
 /// The object, if the request changes something in it that rules read on behalf of another.
 fn changed(request: &Request) -> Option<&Object> {
     let is_same = |old: &Object, new: &Object| {
-        old.body == new.body && old.labels == new.labels && old.marks == new.marks
+        old.body == new.body && old.labels == new.labels && old.known_metadata == new.known_metadata
     };
     let object = match (&request.old_object, &request.object) {
         (Some(old), Some(new)) => Some(new).filter(|new| !is_same(old, new)),

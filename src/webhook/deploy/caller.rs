@@ -7,7 +7,7 @@ use super::helm::Helm;
 use crate::{
     config::Config,
     engine::{
-        model::{Mark, Object},
+        model::{MetadataKey, Object},
         policy::Caller,
     },
     webhook::request::Request,
@@ -18,7 +18,7 @@ const ARGO_CD_USERS: [&str; 2] = ["argocd-application-controller", ":argocd-mana
 const VELERO_USERS: [&str; 2] = [":velero", "velero-server"];
 
 /// Their presence shows that a tool made the object.
-const TOOL_MARKS: [Mark; 2] = [Mark::Tool, Mark::ArgoCdHook];
+const TOOL_MARKS: [MetadataKey; 2] = [MetadataKey::Tool, MetadataKey::ArgoCdHook];
 
 pub fn is_kubectl(request: &Request, config: &Config) -> bool {
     let manager = &request.field_manager;
@@ -33,12 +33,12 @@ pub fn is_argo_cd(request: &Request) -> bool {
 
 pub fn recognize(request: &Request, object: &Object, by_hand: bool, helm: Option<&Helm>) -> Caller {
     let (manager, old) = (request.field_manager.as_str(), request.old_object.as_ref());
-    let marks = &object.marks;
+    let known_metadata = &object.known_metadata;
 
     // Velero's label stays for good, so it must be new, unless Velero is using a name again.
     // A copy of a restored object has it too, hence not for kubectl.
-    let restore = marks.get(Mark::VeleroRestore);
-    let earlier = old.and_then(|old| old.marks.get(Mark::VeleroRestore));
+    let restore = known_metadata.get(MetadataKey::VeleroRestore);
+    let earlier = old.and_then(|old| old.known_metadata.get(MetadataKey::VeleroRestore));
     if !by_hand && restore.is_some() && (restore != earlier || is_among(request, VELERO_USERS)) {
         return Caller::Restore;
     }
@@ -56,9 +56,12 @@ pub fn recognize(request: &Request, object: &Object, by_hand: bool, helm: Option
         (_, Some(_)) if is_helm => Caller::UnseenRelease,
         // `Replace=true` names no manager, and tracking by label leaves no mark of Argo CD's own.
         _ if is_argo_cd(request) => Caller::ArgoCd,
-        ("", _) if marks.has(Mark::Flux) => Caller::Flux,
-        ("", _) if marks.has(Mark::ArgoCd) => Caller::ArgoCd,
-        ("", None) if !object.is_controlled && !TOOL_MARKS.iter().any(|mark| marks.has(*mark)) => {
+        ("", _) if known_metadata.has(MetadataKey::Flux) => Caller::Flux,
+        ("", _) if known_metadata.has(MetadataKey::ArgoCd) => Caller::ArgoCd,
+        ("", None)
+            if !object.is_controlled
+                && !TOOL_MARKS.iter().any(|mark| known_metadata.has(*mark)) =>
+        {
             Caller::Kubectl
         }
         _ => Caller::Tool,

@@ -21,7 +21,7 @@ use crate::{
         Engine,
         finding::Finding,
         index::Index,
-        model::{Mark, Object, Reader},
+        model::{MetadataKey, Object, Reader},
         policy::Caller,
         world::{Overlay, World},
     },
@@ -104,8 +104,10 @@ impl Deploys {
 
 impl Deploy<'_> {
     pub fn may_be_helm(&self) -> bool {
-        let marks = &self.object.marks;
-        !self.is_by_hand && (marks.has(Mark::HelmRelease) || marks.has(Mark::HelmHook))
+        let known_metadata = &self.object.known_metadata;
+        !self.is_by_hand
+            && (known_metadata.has(MetadataKey::HelmRelease)
+                || known_metadata.has(MetadataKey::HelmHook))
     }
 
     pub fn release(&self) -> Option<&Release> {
@@ -129,7 +131,11 @@ impl Deploy<'_> {
         let top = &self.dry_run;
         let judge = |base: &dyn World| engine.judge(object, &Overlay { top, base }).findings;
         match self.release() {
-            Some(release) => release.judge(cluster, self.object.marks.has(Mark::HelmHook), judge),
+            Some(release) => release.judge(
+                cluster,
+                self.object.known_metadata.has(MetadataKey::HelmHook),
+                judge,
+            ),
             None => judge(cluster),
         }
     }

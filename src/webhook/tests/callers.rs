@@ -171,8 +171,9 @@ async fn a_hook_that_is_made_again_is_not_missed() {
         ),
         (None, "deployed", "warned auth-in-use"),
     ] {
-        let marks = json!({"helm.sh/hook": "pre-upgrade", "helm.sh/hook-delete-policy": policy});
-        let hook = marked(&auth(), json!({"annotations": marks}));
+        let known_metadata =
+            json!({"helm.sh/hook": "pre-upgrade", "helm.sh/hook-delete-policy": policy});
+        let hook = marked(&auth(), json!({"annotations": known_metadata}));
         let scene = Scene::new(&(using(&["auth"]) + &record(status, &hook))).await;
         let delete = json!({"operation": "DELETE", "object": null, "oldObject": value(&hook)});
         assert_eq!(scene.verdict(&hook, delete).await, expected, "{policy:?}");

@@ -105,9 +105,9 @@ fn marked(object: &str, metadata: Value) -> String {
 
 /// The object as the Helm release `shop` applies it.
 fn of_release(object: &str) -> String {
-    let marks =
+    let known_metadata =
         json!({"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": "default"});
-    marked(object, json!({"annotations": marks}))
+    marked(object, json!({"annotations": known_metadata}))
 }
 
 /// Helm's record of the release `shop`.

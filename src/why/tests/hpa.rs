@@ -1,7 +1,7 @@
 //! The HPA, and the arithmetic on its values.
 
 use super::*;
-use crate::why::Hold;
+use crate::why::ScalingState;
 
 fn running(replicas: i32, average: &str, lines: &[&str]) -> State {
     healthy().running(replicas, average, lines, json!({}))
@@ -73,7 +73,7 @@ fn the_maximum_holds_it_back_and_the_minimum_is_a_note() {
     let diagnosis = (running(10, "9", &["ScalingLimited=True TooManyReplicas"])
         .gives(&["at-maximum"], &[]))
     .says("maximum of 10 replicas, and the triggers ask for 18");
-    assert_eq!(diagnosis.state, Hold::Limited);
+    assert_eq!(diagnosis.state, ScalingState::Limited);
     running(10, "5", &["ScalingLimited=False DesiredWithinRange"]).gives(&[], &[]);
 
     for line in [

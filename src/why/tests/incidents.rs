@@ -1,7 +1,7 @@
 //! States that KEDA 2.20.2 and the HPA really leave, in which the obvious reading is wrong.
 
 use super::*;
-use crate::why::{links::may_ask_for_values, overview::Overview};
+use crate::why::{overview::Overview, steps::may_ask_for_values};
 
 const RELAYED: &str = "ScalingActive=False FailedGetExternalMetric rpc error: code = Unknown desc = error when getting metric values metric:s1-metric-api-value encountered error";
 const DOWN: &str = "ScalingActive=False FailedGetExternalMetric the server is currently unable to handle the request";

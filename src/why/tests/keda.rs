@@ -1,7 +1,7 @@
 //! The links on KEDA's side: pauses, the operator, findings, Secrets, and the steps at zero.
 
 use super::*;
-use crate::why::{Hold, state::Maker};
+use crate::why::{ScalingState, state::Maker};
 
 fn annotated(name: &str, value: &str) -> State {
     scene(json!({"metadata": {"annotations": {format!("autoscaling.keda.sh/{name}"): value}}}))
@@ -14,7 +14,7 @@ fn a_pause_is_read_as_keda_reads_it() {
     let diagnosis = (paused.gives(&["paused"], &[]).says("paused at 0 replicas")).says(
         "`kubectl annotate scaledobject/worker -n shop autoscaling.keda.sh/paused-replicas-`",
     );
-    assert_eq!(diagnosis.state, Hold::Paused);
+    assert_eq!(diagnosis.state, ScalingState::Paused);
     annotated("paused", "no").gives(&["paused"], &[]);
     annotated("paused", "False").gives(&[], &[]);
     annotated("paused-scale-out", "true").gives(&["paused-scale-out"], &[]);

@@ -329,7 +329,8 @@ fn check_gives_the_same_upgrade_report_on_files() {
 #[test]
 fn a_list_whose_pages_expire_is_made_again() {
     let names = ["a", "b", "c"];
-    let namespace = crate::rules::namespace_with(names.map(|name| authentication(name, "absent")));
+    let namespace =
+        crate::verdicts::rules::namespace_with(names.map(|name| authentication(name, "absent")));
     let api_server = &shared().cluster.api_server;
     let proxy = Proxy::start(api_server);
     proxy.set(Fault::ExpiredPages);
@@ -350,7 +351,7 @@ fn a_policy_report_names_no_key_of_a_secret() {
         secret("broker", "stripe-live-key"),
         authentication("auth", "broker"),
     ];
-    let namespace = crate::rules::namespace_with(objects);
+    let namespace = crate::verdicts::rules::namespace_with(objects);
     audit(&namespace, &[]).says("stripe-live-key");
     audit(&namespace, &["-o=policyreport"])
         .says("auth-key-missing")
@@ -366,8 +367,10 @@ fn a_renamed_object_does_not_conflict_with_what_its_deployer_prunes() {
         scaled_object("worker", [plain_trigger()]).with(json!({"metadata": {"name": "renamed"}}));
     for (owner, code) in [("shop", 0), ("platform", 1)] {
         let old = of(owner, scaled_object("worker", [plain_trigger()]));
-        let namespace =
-            crate::rules::namespace_with([of("shop", deployment("worker", json!({}))), old]);
+        let namespace = crate::verdicts::rules::namespace_with([
+            of("shop", deployment("worker", json!({}))),
+            old,
+        ]);
         let check = namespace.scaleguard(&["check", "--cluster", "-n", &namespace.name, "-"]);
         let outcome = check
             .stdin(&stream([deployment("worker", json!({})), renamed.clone()]))

@@ -1,6 +1,6 @@
 //! Works out which inputs a fault depends on.
 
-use super::{Judge, reading::Reading};
+use super::{Judge, reading::ParameterValue};
 use crate::engine::catalog::{
     Condition, Parameter, Read, Source,
     expression::{Expr, Number, Text},
@@ -90,7 +90,7 @@ impl Judge<'_> {
         let missing = slots.into_iter().filter_map(|slot| self.form(slot));
         let mut wanted = Vec::new();
         for parameter in
-            missing.filter(|parameter| matches!(self.read(parameter).0, Reading::Missing))
+            missing.filter(|parameter| matches!(self.read(parameter).0, ParameterValue::Missing))
         {
             for read in self.value_reads(parameter) {
                 if reads.contains(&read) && !wanted.contains(&read) {

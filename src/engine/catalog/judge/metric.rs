@@ -1,6 +1,6 @@
 //! Reads a trigger's target and activation value, and what its number means.
 
-use super::{Judge, reading::Reading};
+use super::{Judge, reading::ParameterValue};
 use crate::engine::{
     catalog::{Inputs, Metric, Parameter, Scaler, metric::Meaning, quantity},
     version::Version,
@@ -63,8 +63,8 @@ impl Judge<'_> {
     /// Never from a digest, since the number is shown.
     fn plain_number(&self, parameter: &Parameter, otherwise: Option<f64>) -> Option<f64> {
         let text = match (self.read(parameter).0, parameter.default) {
-            (Reading::Text(text), _) | (Reading::Missing, Some(text)) => text.trim(),
-            (Reading::Missing, None) => return otherwise,
+            (ParameterValue::Text(text), _) | (ParameterValue::Missing, Some(text)) => text.trim(),
+            (ParameterValue::Missing, None) => return otherwise,
             _ => return None,
         };
         let number = text.parse().ok().or_else(|| quantity(text));

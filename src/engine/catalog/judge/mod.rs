@@ -7,7 +7,7 @@ mod truth;
 
 use std::cell::OnceCell;
 
-use reading::Reading;
+use reading::ParameterValue;
 
 use super::{
     Cause, Condition, Fault, Inputs, Parameter, Place, Problem, Read, Retired, Rewrite, Scaler,
@@ -92,8 +92,8 @@ struct Judge<'a> {
 
 #[derive(Clone, Default)]
 struct Known<'a> {
-    read: OnceCell<(Reading<'a>, Option<Place>)>,
-    value: OnceCell<Reading<'a>>,
+    read: OnceCell<(ParameterValue<'a>, Option<Place>)>,
+    value: OnceCell<ParameterValue<'a>>,
 }
 
 impl<'a> Judge<'a> {
@@ -153,7 +153,9 @@ impl<'a> Judge<'a> {
     fn parameter(&self, parameter: &'static Parameter) -> Option<Fault> {
         let (reading, place) = self.read(parameter);
         let cause = match (reading, place) {
-            (Reading::Missing, _) if self.is_needed(parameter) => Cause::Missing(parameter, None),
+            (ParameterValue::Missing, _) if self.is_needed(parameter) => {
+                Cause::Missing(parameter, None)
+            }
             (_, Some(place)) => Cause::Invalid(parameter, place, self.flaw(parameter, reading)?),
             _ => return None,
         };
@@ -185,11 +187,11 @@ impl<'a> Judge<'a> {
                     .end()
                     <= 0.0
             }
-            Reading::Text(url) => !url
+            ParameterValue::Text(url) => !url
                 .trim()
                 .split_once("://")
                 .is_some_and(|(scheme, _)| is_http(scheme)),
-            Reading::Digest(digest) => !digest.scheme().is_some_and(is_http),
+            ParameterValue::Digest(digest) => !digest.scheme().is_some_and(is_http),
             _ => false,
         };
         place.filter(|_| is_unusable)

@@ -10,7 +10,7 @@ use crate::engine::catalog::{
 
 /// A value as a scaler's parser sees it.
 #[derive(Clone, Copy)]
-pub enum Reading<'a> {
+pub enum ParameterValue<'a> {
     Missing,
     Text(&'a str),
     Digest(&'a Digest),
@@ -20,7 +20,7 @@ pub enum Reading<'a> {
     Unknown,
 }
 
-impl Reading<'_> {
+impl ParameterValue<'_> {
     pub fn is_given(self) -> Option<bool> {
         match self {
             Self::Missing => Some(false),
@@ -107,10 +107,10 @@ pub fn is_among(text: &str, words: &[&str], ignore_case: bool) -> bool {
 }
 
 impl<'a> Judge<'a> {
-    pub fn at(&self, place: Place, parser: Parser) -> Reading<'a> {
+    pub fn at(&self, place: Place, parser: Parser) -> ParameterValue<'a> {
         match self.held(place, parser) {
-            Reading::Missing if parser == Parser::Deferred && self.names_variable(place) => {
-                Reading::Text("")
+            ParameterValue::Missing if parser == Parser::Deferred && self.names_variable(place) => {
+                ParameterValue::Text("")
             }
             reading => reading,
         }
@@ -121,7 +121,7 @@ impl<'a> Judge<'a> {
         place.source == Source::Env && place.metadata_key().is_some_and(variable)
     }
 
-    fn held(&self, place: Place, parser: Parser) -> Reading<'a> {
+    fn held(&self, place: Place, parser: Parser) -> ParameterValue<'a> {
         let value = match place.prefix() {
             Some(prefix) => self
                 .inputs
@@ -130,54 +130,56 @@ impl<'a> Judge<'a> {
             None => self.inputs.value(place.source, place.name),
         };
         let text = match value {
-            Value::Missing => return Reading::Missing,
-            Value::Unknown => return Reading::Unknown,
+            Value::Missing => return ParameterValue::Missing,
+            Value::Unknown => return ParameterValue::Unknown,
             Value::Text(text) if parser.trims() => text.trim(),
             Value::Text(text) => text,
             Value::Digest(digest) if digest.is_empty() || (digest.is_blank() && parser.trims()) => {
                 ""
             }
             Value::Digest(digest) if digest.is_legible(parser.trims()) => {
-                return Reading::Digest(digest);
+                return ParameterValue::Digest(digest);
             }
-            Value::Digest(digest) if digest.is_legible(true) => return Reading::Padded(digest),
-            Value::Digest(_) | Value::Opaque => return Reading::Opaque,
+            Value::Digest(digest) if digest.is_legible(true) => {
+                return ParameterValue::Padded(digest);
+            }
+            Value::Digest(_) | Value::Opaque => return ParameterValue::Opaque,
         };
         if text.is_empty() && !parser.takes_empty() {
-            Reading::Missing
+            ParameterValue::Missing
         } else {
-            Reading::Text(text)
+            ParameterValue::Text(text)
         }
     }
 
     /// The value that KEDA takes, and the first place known to have one.
-    pub fn read(&self, parameter: &Parameter) -> (Reading<'a>, Option<Place>) {
+    pub fn read(&self, parameter: &Parameter) -> (ParameterValue<'a>, Option<Place>) {
         let known = &self.known[parameter.slot].read;
         *known.get_or_init(|| self.search(parameter))
     }
 
-    fn search(&self, parameter: &Parameter) -> (Reading<'a>, Option<Place>) {
+    fn search(&self, parameter: &Parameter) -> (ParameterValue<'a>, Option<Place>) {
         let parser = self.scaler.parser_of(parameter, self.version);
         let mut maybe_earlier = false;
         for place in parameter.places(self.version) {
             match self.at(place, parser) {
-                Reading::Missing => {}
-                Reading::Unknown => maybe_earlier = true,
-                _ if maybe_earlier => return (Reading::Opaque, Some(place)),
+                ParameterValue::Missing => {}
+                ParameterValue::Unknown => maybe_earlier = true,
+                _ if maybe_earlier => return (ParameterValue::Opaque, Some(place)),
                 reading => return (reading, Some(place)),
             }
         }
         (
             if maybe_earlier {
-                Reading::Unknown
+                ParameterValue::Unknown
             } else {
-                Reading::Missing
+                ParameterValue::Missing
             },
             None,
         )
     }
 
-    pub fn flaw(&self, parameter: &Parameter, reading: Reading<'_>) -> Option<Flaw> {
+    pub fn flaw(&self, parameter: &Parameter, reading: ParameterValue<'_>) -> Option<Flaw> {
         let typed = self.scaler.parser_of(parameter, self.version) == Parser::Typed;
         let separator = parameter.separator.or(typed.then_some(","));
         let count = |words| reading.count_among(words, separator?, parameter.ignore_case);
@@ -198,10 +200,10 @@ impl<'a> Judge<'a> {
         let syntax = self.scaler.syntax_of(parameter, self.version);
         match (parameter.separator, reading) {
             (None, _) => item_flaw(parameter, syntax, reading),
-            (Some(separator), Reading::Text(text)) => text
+            (Some(separator), ParameterValue::Text(text)) => text
                 .split(separator)
-                .find_map(|item| item_flaw(parameter, syntax, Reading::Text(item.trim()))),
-            (Some(","), Reading::Digest(digest)) if digest.length() == Some(1) => {
+                .find_map(|item| item_flaw(parameter, syntax, ParameterValue::Text(item.trim()))),
+            (Some(","), ParameterValue::Digest(digest)) if digest.length() == Some(1) => {
                 item_flaw(parameter, syntax, reading)
             }
             _ => None,
@@ -209,9 +211,9 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn item_flaw(parameter: &Parameter, syntax: Syntax, item: Reading<'_>) -> Option<Flaw> {
+fn item_flaw(parameter: &Parameter, syntax: Syntax, item: ParameterValue<'_>) -> Option<Flaw> {
     if item.parses_as(syntax) == Some(false) {
-        let text = if let Reading::Text(text) = item {
+        let text = if let ParameterValue::Text(text) = item {
             Some(text)
         } else {
             None

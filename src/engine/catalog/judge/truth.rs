@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{
     Judge,
-    reading::{Reading, is_among},
+    reading::{ParameterValue, is_among},
 };
 use crate::engine::catalog::{
     Name, Parameter, Place, Source, Value,
@@ -26,9 +26,9 @@ impl<'a> Judge<'a> {
                 value => Some(value != Value::Missing),
             },
             Expr::Newline(slot) => match self.text(slot) {
-                Reading::Text(text) => Some(syntax::has_stray_newline(text)),
-                Reading::Padded(digest) => Some(digest.has_stray_newline()),
-                Reading::Digest(_) => Some(false),
+                ParameterValue::Text(text) => Some(syntax::has_stray_newline(text)),
+                ParameterValue::Padded(digest) => Some(digest.has_stray_newline()),
+                ParameterValue::Digest(_) => Some(false),
                 _ => None,
             },
             Expr::Formula => Some(self.inputs.feeds_formula()),
@@ -36,7 +36,7 @@ impl<'a> Judge<'a> {
             Expr::Before(version) => Some(self.version < version),
             Expr::OneOf(text, ref options) => self.is_one_of(text, options),
             Expr::SameText(left, right) => match (self.text(left), self.text(right)) {
-                (Reading::Text(left), Reading::Text(right)) => Some(left == right),
+                (ParameterValue::Text(left), ParameterValue::Text(right)) => Some(left == right),
                 _ => None,
             },
             Expr::Compare(left, operator, right) => {
@@ -55,7 +55,7 @@ impl<'a> Judge<'a> {
                     .form(family)?
                     .places(self.version)
                     .find_map(Place::prefix)?;
-                let Reading::Text(name) = self.text(name) else {
+                let ParameterValue::Text(name) = self.text(name) else {
                     return None;
                 };
                 Some(
@@ -65,8 +65,8 @@ impl<'a> Judge<'a> {
                 )
             }
             Expr::Matches(slot, ref pattern) => match self.text(slot) {
-                Reading::Text(text) => pattern.matches(text),
-                Reading::Digest(digest) => digest.matches(pattern),
+                ParameterValue::Text(text) => pattern.matches(text),
+                ParameterValue::Digest(digest) => digest.matches(pattern),
                 _ => None,
             },
             Expr::Is(slot, kind) => {
@@ -97,26 +97,32 @@ impl<'a> Judge<'a> {
 
     /// A parameter's value or default. One with a fault of its own is unknown, so that one
     /// mistake gives one finding.
-    fn value(&self, slot: usize) -> Reading<'a> {
+    fn value(&self, slot: usize) -> ParameterValue<'a> {
         *self.known[slot].value.get_or_init(|| self.checked(slot))
     }
 
-    fn checked(&self, slot: usize) -> Reading<'a> {
+    fn checked(&self, slot: usize) -> ParameterValue<'a> {
         let Some(parameter) = self.form(slot) else {
-            return Reading::Missing;
+            return ParameterValue::Missing;
         };
         let checked = parameter.guard.is_none();
         match self.read(parameter).0 {
-            Reading::Missing if checked && self.is_needed(parameter) => Reading::Unknown,
-            Reading::Missing => parameter.default.map_or(Reading::Missing, Reading::Text),
-            reading if checked && self.flaw(parameter, reading).is_some() => Reading::Unknown,
+            ParameterValue::Missing if checked && self.is_needed(parameter) => {
+                ParameterValue::Unknown
+            }
+            ParameterValue::Missing => parameter
+                .default
+                .map_or(ParameterValue::Missing, ParameterValue::Text),
+            reading if checked && self.flaw(parameter, reading).is_some() => {
+                ParameterValue::Unknown
+            }
             reading => reading,
         }
     }
 
-    fn text(&self, slot: usize) -> Reading<'a> {
+    fn text(&self, slot: usize) -> ParameterValue<'a> {
         match self.value(slot) {
-            Reading::Missing => Reading::Text(""),
+            ParameterValue::Missing => ParameterValue::Text(""),
             reading => reading,
         }
     }
@@ -140,8 +146,8 @@ impl<'a> Judge<'a> {
             Text::Strategy => Some(options.contains(&self.inputs.strategy())),
             Text::Value(slot) => self.text(slot).is_one_of(options, self.ignores_case(slot)),
             Text::Scheme(slot) => match self.text(slot) {
-                Reading::Text(url) => Some(is_among(syntax::scheme(url), options, true)),
-                Reading::Digest(digest) => Some(
+                ParameterValue::Text(url) => Some(is_among(syntax::scheme(url), options, true)),
+                ParameterValue::Digest(digest) => Some(
                     digest
                         .scheme()
                         .is_some_and(|scheme| is_among(scheme, options, true)),
@@ -155,7 +161,7 @@ impl<'a> Judge<'a> {
         let exact = match number {
             Number::Literal(literal) => literal,
             Number::Value(slot) => match self.value(slot) {
-                Reading::Missing => 0.0,
+                ParameterValue::Missing => 0.0,
                 reading => {
                     let syntax = self.form(slot).map_or(Syntax::Any, |form| {
                         self.scaler.syntax_of(form, self.version)
@@ -164,9 +170,9 @@ impl<'a> Judge<'a> {
                 }
             },
             Number::Length(slot) => match (self.value(slot), self.separator(slot)) {
-                (Reading::Missing, _) => 0.0,
-                (Reading::Text(text), separator) => text.split(separator).count() as f64,
-                (Reading::Digest(digest), ",") => digest.length()? as f64,
+                (ParameterValue::Missing, _) => 0.0,
+                (ParameterValue::Text(text), separator) => text.split(separator).count() as f64,
+                (ParameterValue::Digest(digest), ",") => digest.length()? as f64,
                 _ => return None,
             },
         };

@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -85,8 +85,8 @@ const PROVIDERS: [Provider; 4] = [
     provider("aws-eks", 13, None, TO_AWS),
 ];
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for used in &case.authentications {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for used in &context.authentications {
         for (field, identity) in used.spec().into_iter().flat_map(|spec| spec.identities()) {
             let Some(provider) = PROVIDERS
                 .iter()
@@ -95,10 +95,10 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 continue;
             };
             let (rule, state) = match provider.removed {
-                Some(removed) if case.keda.version >= removed => {
+                Some(removed) if context.keda.version >= removed => {
                     (&REMOVED, format!("was removed in KEDA {removed}"))
                 }
-                _ if case.keda.version >= provider.deprecated => (
+                _ if context.keda.version >= provider.deprecated => (
                     &DEPRECATED,
                     format!("is deprecated since KEDA {}", provider.deprecated),
                 ),
@@ -114,7 +114,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 finding
                     .about(provider.name)
                     .depending_on(used.evidence())
-                    .doubtful_if(!case.keda.version_is_certain),
+                    .doubtful_if(!context.keda.version_is_certain),
             );
         }
     }

@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -26,8 +26,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for trigger in &case.triggers {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for trigger in &context.triggers {
         if trigger
             .spec
             .authentication_ref

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Kind},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -25,8 +25,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for used in &case.authentications {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for used in &context.authentications {
         let Some(file) = used
             .spec()
             .map(|spec| &spec.file_path)

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Field, Finding, Severity},
     model::{Binding, FieldPath, Origin},
-    resolve::{Case, Gap, Supply, UsedAuthentication},
+    resolve::{Gap, RuleContext, Supply, UsedAuthentication},
     rules::{Example, Impact, Rule, missing},
     wording::quoted,
 };
@@ -42,11 +42,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for used in &case.authentications {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for used in &context.authentications {
         let mut has_warned = false;
         for supply in used.parameters().filter(|supply| supply.gap().is_some()) {
-            let needy = case.needing(used, &supply.name);
+            let needy = context.needing(used, &supply.name);
             let effect = match needy {
                 Some(trigger) => format!(
                     "the {} trigger does not get {}, which it needs",
@@ -56,7 +56,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 None => format!("the parameter {} is empty", quoted(&supply.name)),
             };
             let path = needy.map(|trigger| trigger.path().fields("authenticationRef"));
-            let finding = report(case, used, supply, path, &effect);
+            let finding = report(context, used, supply, path, &effect);
             // The authentication itself has a warning for each key. Its users need one at most,
             // and none where it stands in the same report.
             let is_own = |binding: &Binding| !matches!(binding.origin, Origin::Env { .. });
@@ -72,14 +72,14 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         }
         for supply in used.credentials() {
             let path = (!used.is_judged()).then(|| used.path(FieldPath::default()));
-            findings.extend(report(case, used, supply, path, "KEDA cannot log in"));
+            findings.extend(report(context, used, supply, path, "KEDA cannot log in"));
         }
     }
 }
 
 /// `needed_at` is the reference of a trigger that fails for want of the key.
 fn report(
-    case: &Case,
+    context: &RuleContext,
     used: &UsedAuthentication,
     supply: &Supply,
     needed_at: Option<FieldPath>,
@@ -93,7 +93,7 @@ fn report(
     if *blank && needed_at.is_none() {
         return None;
     }
-    let (reader, place) = (used.title(), case.title(holder));
+    let (reader, place) = (used.title(), context.title(holder));
     let missing = || {
         format!(
             "the key {}, which {reader} reads, is not in {place}, so {effect}",
@@ -116,7 +116,7 @@ fn report(
         ),
     };
     let referrer = match binding.origin {
-        Origin::Env { .. } => case.pods_key(),
+        Origin::Env { .. } => context.pods_key(),
         _ => used.key().clone(),
     };
     let harmless = needed_at.is_none();
@@ -126,5 +126,5 @@ fn report(
         .about(format_args!("{holder}/{key}/{harmless}"))
         .written_in(referrer, Field::key_in(holder, key))
         .depending_on(holder.clone());
-    Some(missing::with_keys(finding, case, holder, key, *blank).warning_if(harmless))
+    Some(missing::with_keys(finding, context, holder, key, *blank).warning_if(harmless))
 }

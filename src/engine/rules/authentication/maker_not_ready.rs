@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -33,15 +33,15 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for (key, stalled) in &case.stalled {
-        let maker = match stalled.maker.namespace == case.object.key.namespace {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for (key, stalled) in &context.stalled {
+        let maker = match stalled.maker.namespace == context.object.key.namespace {
             true => stalled.maker.to_string(),
             false => format!("the {}", stalled.maker.kind),
         };
         let message = format!(
             "{} is not there in full, and {maker} that makes it is not ready ({})",
-            case.title(key),
+            context.title(key),
             quoted(&stalled.reason)
         );
         let help = format!("see why in the status and Events of {maker}");

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{AuthenticationKind, Key, Kind},
-    resolve::{Case, Purpose},
+    resolve::{Purpose, RuleContext},
     rules::{Example, Impact, Rule, missing},
     world::Lookup,
 };
@@ -37,9 +37,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for reference in
-        missing::references(case).filter(|reference| reference.purpose == Purpose::Authentication)
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for reference in missing::references(context)
+        .filter(|reference| reference.purpose == Purpose::Authentication)
     {
         let other = match reference.key.kind {
             Kind::TriggerAuthentication => Kind::ClusterTriggerAuthentication,
@@ -47,10 +47,10 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         };
         let other = Key::new(
             other,
-            case.object.key.namespace.clone(),
+            context.object.key.namespace.clone(),
             reference.key.name.clone(),
         );
-        let help = match case.hints.get(&other) {
+        let help = match context.hints.get(&other) {
             Lookup::Found(_) => format!(
                 "{other} exists: set `kind: {}` in authenticationRef to use it",
                 other.kind
@@ -59,7 +59,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         };
         findings.push(missing::object(
             &RULE,
-            case,
+            context,
             reference,
             "",
             ", so the trigger gets no credentials",
@@ -67,7 +67,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         ));
     }
 
-    for trigger in &case.triggers {
+    for trigger in &context.triggers {
         if let Some(reference) = &trigger.spec.authentication_ref
             && reference.kind == AuthenticationKind::Invalid
             && !reference.name.is_empty()

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -27,8 +27,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(oauth2) = case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(oauth2) = context
         .object
         .authentication()
         .and_then(|spec| spec.oauth2.as_ref())

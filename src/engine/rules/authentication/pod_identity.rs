@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, PodIdentity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -35,8 +35,8 @@ struct Fault {
     stops_operator: bool,
 }
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for used in &case.authentications {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for used in &context.authentications {
         let Some(identity) = used.spec().and_then(|spec| spec.identity()) else {
             continue;
         };

@@ -2,7 +2,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, ServicePrincipal},
     placeholder,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -37,11 +37,11 @@ pub static RULE: Rule = Rule {
 
 const SINCE: Version = Version::v2(21);
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for used in case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for used in context
         .authentications
         .iter()
-        .filter(|_| case.keda.version >= SINCE)
+        .filter(|_| context.keda.version >= SINCE)
     {
         let spec = used.spec().filter(|spec| spec.file_path.is_empty());
         for (field, problem, help) in spec
@@ -59,7 +59,9 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 )
                 .about(format_args!("{}/{field}", used.key()))
                 .depending_on(used.evidence())
-                .doubtful_if(!case.keda.version_is_certain || case.keda.version > Version::NEWEST),
+                .doubtful_if(
+                    !context.keda.version_is_certain || context.keda.version > Version::NEWEST,
+                ),
             );
         }
     }

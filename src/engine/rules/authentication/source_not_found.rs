@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::Key,
-    resolve::{Case, Purpose},
+    resolve::{Purpose, RuleContext},
     rules::{Example, Impact, Rule, missing},
     wording::quoted,
     world::Lookup,
@@ -47,9 +47,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let own = &case.object.key;
-    for reference in missing::references(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let own = &context.object.key;
+    for reference in missing::references(context) {
         let Purpose::Behind(authentication) = &reference.purpose else {
             continue;
         };
@@ -72,7 +72,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         };
         let help = if beside == reference.key && own.kind.is_namespaced() {
             "create it, or correct the name in the authentication".into()
-        } else if own.kind.is_namespaced() && matches!(case.hints.get(&beside), Lookup::Found(_)) {
+        } else if own.kind.is_namespaced() && matches!(context.hints.get(&beside), Lookup::Found(_))
+        {
             format!(
                 "it is in this namespace, but {why} it must be in KEDA's namespace, {there}: create it there, or use a TriggerAuthentication"
             )
@@ -80,7 +81,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             format!("create it in KEDA's namespace, {there}, which is where KEDA reads from {why}")
         };
         findings.push(
-            missing::object(&RULE, case, reference, &purpose, "", help).warning_if(is_judged),
+            missing::object(&RULE, context, reference, &purpose, "", help).warning_if(is_judged),
         );
     }
 }

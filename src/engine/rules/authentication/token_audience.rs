@@ -2,7 +2,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     installation::VAULT_AUDIENCE,
     model::{Audience, FieldPath, Key, Kind, Origin, Text, Tokens},
-    resolve::{Case, UsedAuthentication},
+    resolve::{RuleContext, UsedAuthentication},
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -46,16 +46,16 @@ pub static RULE: Rule = Rule {
 const API_TOKEN_FILE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/token";
 const MINTING_VALUE: &str = "permissions.operator.restrict.serviceAccountTokenCreationRoles";
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let audiences = match &case.keda.tokens {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let audiences = match &context.keda.tokens {
         Some(Tokens::Legacy) => return,
         Some(Tokens::For(audiences)) => Some(&audiences[..]),
         None => None,
     };
-    for used in &case.authentications {
-        let found = minted(case, used, audiences).chain(from_file(case, used, audiences));
+    for used in &context.authentications {
+        let found = minted(context, used, audiences).chain(from_file(context, used, audiences));
         // One deploy may bring the operator's new settings.
-        let operator = case.keda.operator().map(|operator| operator.key.clone());
+        let operator = context.keda.operator().map(|operator| operator.key.clone());
         findings.extend(
             found.map(|finding| finding.depending_on(used.evidence().or(operator.clone()))),
         );
@@ -64,7 +64,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
 
 /// A finding's subject is the ServiceAccount, as `NAMESPACE/NAME`.
 fn minted<'a>(
-    case: &'a Case,
+    context: &'a RuleContext,
     used: &'a UsedAuthentication,
     audiences: Option<&'a [Audience]>,
 ) -> impl Iterator<Item = Finding> + 'a {
@@ -72,21 +72,21 @@ fn minted<'a>(
     let is_cluster_wide = used.key().kind == Kind::ClusterTriggerAuthentication;
     spec.into_iter().flat_map(|spec| &spec.bindings).filter_map(move |binding| {
         let (namespace, name): (&Text, _) = match &binding.origin {
-            Origin::Token { account } if is_cluster_wide => (&case.keda.namespace, account),
-            Origin::Token { account } | Origin::VaultLogin { account } => (&case.object.key.namespace, account),
+            Origin::Token { account } if is_cluster_wide => (&context.keda.namespace, account),
+            Origin::Token { account } | Origin::VaultLogin { account } => (&context.object.key.namespace, account),
             _ => return None,
         };
         let is_mapped = |entry: &Audience| (&entry.namespace, &entry.service_account_name) == (namespace, name);
         if namespace.is_empty() || audiences.is_some_and(|audiences| audiences.iter().any(is_mapped)) {
             return None;
         }
-        let account = case.title(&Key::new(Kind::ServiceAccount, namespace.clone(), name.clone()));
-        let (reader, version) = (used.title(), case.keda.version);
+        let account = context.title(&Key::new(Kind::ServiceAccount, namespace.clone(), name.clone()));
+        let (reader, version) = (used.title(), context.keda.version);
         let help = format!("in KEDA's chart, add its name, its namespace and an audience that the server accepts to {MINTING_VALUE}");
         let finding = |message| used.finding(&RULE, binding.path(), message, help).about(format_args!("{namespace}/{name}"));
         Some(match audiences {
             Some(_) => finding(format!("KEDA {version} has no audience for {account}, so it mints no token for {reader}"))
-                .doubtful_if(!case.keda.version_is_certain || (namespace == &case.keda.namespace && !case.keda.namespace_is_certain)),
+                .doubtful_if(!context.keda.version_is_certain || (namespace == &context.keda.namespace && !context.keda.namespace_is_certain)),
             None => finding(format!(
                 "whether KEDA {version} has an audience for {account} is unchecked, since its operator's settings cannot be read"
             ))
@@ -96,18 +96,18 @@ fn minted<'a>(
 }
 
 fn from_file(
-    case: &Case,
+    context: &RuleContext,
     used: &UsedAuthentication,
     audiences: Option<&[Audience]>,
 ) -> Option<Finding> {
     let spec = used.spec().filter(|spec| spec.file_path.is_empty())?;
     let file = spec.vault_login.as_ref()?.token_file.as_ref()?;
-    let (reader, version) = (used.title(), case.keda.version);
+    let (reader, version) = (used.title(), context.keda.version);
     let finding = |message: String, help: &str| {
         let path = FieldPath::of("spec.hashiCorpVault.credential");
         used.finding(&RULE, path, message, help)
             .about("token file")
-            .doubtful_if(!case.keda.version_is_certain)
+            .doubtful_if(!context.keda.version_is_certain)
     };
     Some(if file == API_TOKEN_FILE {
         // Any other audience may be the API server's.
@@ -125,7 +125,7 @@ fn from_file(
             ),
             "set hashiCorpVault.kubernetesAuth.audience and projectedTokenMountPath in KEDA's chart",
         )
-    } else if !case.keda.gains_policies {
+    } else if !context.keda.gains_policies {
         return None;
     } else if file.is_empty() {
         finding(

@@ -2,7 +2,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
     placeholder,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -43,15 +43,15 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some((operator, allowed)) = case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some((operator, allowed)) = context
         .keda
         .policies()
         .and_then(|(key, own)| Some((key, own.vault_addresses.as_ref()?)))
     else {
         return;
     };
-    for used in &case.authentications {
+    for used in &context.authentications {
         if let Some(spec) = used.spec().filter(|spec| spec.file_path.is_empty())
             && let Some(login) = &spec.vault_login
             && !placeholder::is_in(&login.address)
@@ -73,7 +73,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 )
                 .about(used.key())
                 .depending_on(used.evidence().unwrap_or_else(|| operator.clone()))
-                .doubtful_if(!case.keda.version_is_certain),
+                .doubtful_if(!context.keda.version_is_certain),
             );
         }
     }

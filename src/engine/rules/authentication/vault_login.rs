@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Object},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -30,12 +30,12 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let operator = case.keda.operator();
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let operator = context.keda.operator();
     let may_have_token = operator
         .and_then(Object::operator)
         .is_none_or(|it| it.may_have_vault_token);
-    for used in &case.authentications {
+    for used in &context.authentications {
         // A file replaces every other source.
         let spec = used.spec().filter(|spec| spec.file_path.is_empty());
         for fault in spec.into_iter().flat_map(|spec| &spec.vault_faults) {

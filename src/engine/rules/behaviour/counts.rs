@@ -3,7 +3,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Scaled},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -83,13 +83,14 @@ pub static FALLBACK: Rule = Rule {
     ),
 };
 
-fn counted<'c>(case: &'c Case) -> Option<&'c Scaled> {
-    case.scaled_object()
-        .filter(|_| case.object.has_known_counts())
+fn counted<'c>(context: &'c RuleContext) -> Option<&'c Scaled> {
+    context
+        .scaled_object()
+        .filter(|_| context.object.has_known_counts())
 }
 
-pub(super) fn idle(case: &Case, findings: &mut Vec<Finding>) {
-    if let Some(scaled) = counted(case)
+pub(super) fn idle(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if let Some(scaled) = counted(context)
         && let Some(idle) = scaled.idle_replica_count
         && (1..scaled.minimum()).contains(&idle)
     {
@@ -101,8 +102,8 @@ pub(super) fn idle(case: &Case, findings: &mut Vec<Finding>) {
     }
 }
 
-pub(super) fn scale_down(case: &Case, findings: &mut Vec<Finding>) {
-    if let Some(scaled) = counted(case)
+pub(super) fn scale_down(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if let Some(scaled) = counted(context)
         && let Some(rules) = scaled
             .behavior()
             .and_then(|behavior| behavior.scale_down.as_ref())
@@ -118,8 +119,8 @@ pub(super) fn scale_down(case: &Case, findings: &mut Vec<Finding>) {
     }
 }
 
-pub(super) fn fallback(case: &Case, findings: &mut Vec<Finding>) {
-    if let Some(scaled) = counted(case)
+pub(super) fn fallback(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if let Some(scaled) = counted(context)
         && let Some(fallback) = &scaled.fallback
         && !matches!(
             fallback.behavior.as_str(),

@@ -6,7 +6,7 @@ use jiff::{
 use crate::engine::{
     catalog::Schedule,
     finding::{Finding, Severity},
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Example, Impact, Rule},
 };
 
@@ -71,21 +71,22 @@ const YEAR_START: Date = date(2025, 1, 1);
 /// Ends that are closer than this belong to one day.
 const LONG: SignedDuration = SignedDuration::from_hours(20);
 
-fn triggers<'c>(case: &'c Case) -> impl Iterator<Item = &'c Trigger<'c>> {
-    case.triggers
+fn triggers<'c>(context: &'c RuleContext) -> impl Iterator<Item = &'c Trigger<'c>> {
+    context
+        .triggers
         .iter()
         .filter(|trigger| trigger.spec.scaler == "cron")
 }
 
-pub(super) fn replicas(case: &Case, findings: &mut Vec<Finding>) {
+pub(super) fn replicas(context: &RuleContext, findings: &mut Vec<Finding>) {
     // A formula may do anything with the number.
-    let scaled = case
+    let scaled = context
         .scaled_object()
         .filter(|scaled| scaled.modifiers().is_none());
-    let Some(scaled) = scaled.filter(|_| case.object.has_known_counts()) else {
+    let Some(scaled) = scaled.filter(|_| context.object.has_known_counts()) else {
         return;
     };
-    for trigger in triggers(case) {
+    for trigger in triggers(context) {
         let desired = trigger.spec.metadata.get("desiredReplicas");
         let (bound, help) = match desired.and_then(|text| text.trim().parse::<i32>().ok()) {
             Some(desired) if desired > scaled.maximum() => (
@@ -114,8 +115,8 @@ pub(super) fn replicas(case: &Case, findings: &mut Vec<Finding>) {
     }
 }
 
-pub(super) fn window(case: &Case, findings: &mut Vec<Finding>) {
-    for trigger in triggers(case) {
+pub(super) fn window(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for trigger in triggers(context) {
         let schedule = |key| {
             let schedule = Schedule::parse(trigger.spec.metadata.get(key)?.trim()).ok();
             schedule.filter(|schedule| !schedule.has_own_zone())

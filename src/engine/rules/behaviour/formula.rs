@@ -6,7 +6,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     formula::Problem,
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     scaling::{FallbackBehavior, MetricType, Modifiers, Settings, Source, number},
     wording::quoted,
@@ -84,26 +84,31 @@ fn path() -> FieldPath {
 }
 
 /// The settings of a ScaledObject that has a formula, unless that is too large to try out.
-pub(super) fn scaling_of<'a>(case: &Case<'a>) -> Option<(Settings<'a>, Modifiers<'a>)> {
-    let is_small = case.scaled_object()?.modifiers()?.formula.len() <= LONGEST
-        && case.triggers.len() <= MOST_TRIGGERS;
+pub(super) fn scaling_of<'a>(context: &RuleContext<'a>) -> Option<(Settings<'a>, Modifiers<'a>)> {
+    let is_small = context.scaled_object()?.modifiers()?.formula.len() <= LONGEST
+        && context.triggers.len() <= MOST_TRIGGERS;
     is_small.then_some(())?;
-    let settings = Settings::of(case).ok()?;
+    let settings = Settings::of(context).ok()?;
     let modifiers = settings.modifiers.clone()?;
     Some((settings, modifiers))
 }
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    if let Some((settings, modifiers)) = scaling_of(case) {
-        unused(case, &settings, &modifiers, findings);
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if let Some((settings, modifiers)) = scaling_of(context) {
+        unused(context, &settings, &modifiers, findings);
         findings.extend(divided_by_zero(&settings, &modifiers));
         findings.extend(nil(&settings, &modifiers));
     }
 }
 
-fn unused(case: &Case, settings: &Settings, modifiers: &Modifiers, findings: &mut Vec<Finding>) {
+fn unused(
+    context: &RuleContext,
+    settings: &Settings,
+    modifiers: &Modifiers,
+    findings: &mut Vec<Finding>,
+) {
     let read = BTreeSet::from_iter(&modifiers.formula.variables);
-    let triggers = settings.triggers.iter().zip(&case.triggers);
+    let triggers = settings.triggers.iter().zip(&context.triggers);
     for (trigger, written) in triggers.filter(|(it, _)| it.source != Source::Resource) {
         let title = quoted(&trigger.label);
         if !read.contains(&trigger.name) {

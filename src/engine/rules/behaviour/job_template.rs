@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Kind},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -63,8 +63,8 @@ pub static STRATEGY: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(job) = case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(job) = context
         .scaled()
         .and_then(|scaled| scaled.job_target_ref.as_ref())
     else {
@@ -77,7 +77,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 .about(&fault.problem),
         );
     }
-    if case.object.key.kind == Kind::ScaledJob && case.object.key.name.len() > 63 {
+    if context.object.key.kind == Kind::ScaledJob && context.object.key.name.len() > 63 {
         let message = "KEDA puts the name in a label, which holds 63 characters, so the API server refuses every Job";
         findings.push(
             RULE.finding(FieldPath::of("metadata.name"), message, "shorten it")
@@ -86,8 +86,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     }
 }
 
-pub(super) fn strategy(case: &Case, findings: &mut Vec<Finding>) {
-    if let Some(strategy) = case
+pub(super) fn strategy(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if let Some(strategy) = context
         .scaled()
         .and_then(|scaled| scaled.scaling_strategy.as_ref())
         && strategy.strategy == "custom"

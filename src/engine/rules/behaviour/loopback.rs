@@ -2,7 +2,7 @@ use crate::engine::{
     catalog::{self, Source, Value},
     finding::{Finding, Severity},
     model::Object,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -31,13 +31,13 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let operator = case.keda.operator().and_then(Object::pod_template);
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let operator = context.keda.operator().and_then(Object::pod_template);
     if operator.is_some_and(|pod| pod.containers.len() + pod.sidecars.len() > 1) {
         return;
     }
-    let version = case.keda.version;
-    for trigger in &case.triggers {
+    let version = context.keda.version;
+    for trigger in &context.triggers {
         let parameters = trigger
             .scaler
             .into_iter()

@@ -4,7 +4,7 @@ use crate::engine::{
     catalog::{Measure, Metric},
     finding::{Finding, Severity},
     model::{FieldPath, Scaled},
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Example, Impact, Rule},
     scaling::Strategy,
 };
@@ -114,43 +114,47 @@ pub static MISCOUNT: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case.scaled().filter(|scaled| scaled.modifiers().is_none()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context
+        .scaled()
+        .filter(|scaled| scaled.modifiers().is_none())
+    else {
         return;
     };
-    for trigger in case
+    for trigger in context
         .triggers
         .iter()
         .filter(|trigger| !trigger.spec.is_resource())
     {
-        let metric = trigger.metric(case.keda.version);
+        let metric = trigger.metric(context.keda.version);
         findings.extend(match metric.measure {
-            Some(Measure::Level) => level(case, trigger, "an age or a ratio"),
-            Some(Measure::Rate) => total(case, trigger, "a rate"),
-            Some(Measure::Count | Measure::Replicas) => total(case, trigger, "a count"),
+            Some(Measure::Level) => level(context, trigger, "an age or a ratio"),
+            Some(Measure::Rate) => total(context, trigger, "a rate"),
+            Some(Measure::Count | Measure::Replicas) => total(context, trigger, "a count"),
             _ => None,
         });
-        findings
-            .extend(stranded(scaled, trigger, &metric).filter(|_| case.object.has_known_counts()));
-        findings.extend(miscount(case, scaled, trigger, &metric));
+        findings.extend(
+            stranded(scaled, trigger, &metric).filter(|_| context.object.has_known_counts()),
+        );
+        findings.extend(miscount(context, scaled, trigger, &metric));
     }
 }
 
 /// A workload that only goes between zero and one needs no count, and a formula has its own type.
-fn needs_count(case: &Case) -> bool {
-    (case.scaled_object())
+fn needs_count(context: &RuleContext) -> bool {
+    (context.scaled_object())
         .is_some_and(|scaled| scaled.modifiers().is_none() && scaled.maximum() > 1)
 }
 
-pub(super) fn level(case: &Case, trigger: &Trigger, what: &str) -> Option<Finding> {
-    (needs_count(case) && matches!(trigger.spec.metric_type.as_str(), "" | "AverageValue")).then(|| {
+pub(super) fn level(context: &RuleContext, trigger: &Trigger, what: &str) -> Option<Finding> {
+    (needs_count(context) && matches!(trigger.spec.metric_type.as_str(), "" | "AverageValue")).then(|| {
         let message = format!("the trigger gives {what}, which metricType AverageValue divides by the replica count again, so the workload hardly scales out");
         RATIO.finding(trigger.path().fields("metricType"), message, "set `metricType: Value` beside `type`").about(what)
     })
 }
 
-pub(super) fn total(case: &Case, trigger: &Trigger, what: &str) -> Option<Finding> {
-    (needs_count(case) && trigger.spec.metric_type == "Value").then(|| {
+pub(super) fn total(context: &RuleContext, trigger: &Trigger, what: &str) -> Option<Finding> {
+    (needs_count(context) && trigger.spec.metric_type == "Value").then(|| {
         let message = format!("the trigger gives {what}, which more replicas do not lower, so with metricType Value the HPA multiplies the count until it reaches the maximum");
         TOTAL.finding(trigger.path().fields("metricType"), message, "remove `metricType`, or set it to `AverageValue`").about(&trigger.spec.scaler)
     })
@@ -167,12 +171,17 @@ fn stranded(scaled: &Scaled, trigger: &Trigger, metric: &Metric) -> Option<Findi
     })
 }
 
-fn miscount(case: &Case, scaled: &Scaled, trigger: &Trigger, metric: &Metric) -> Option<Finding> {
+fn miscount(
+    context: &RuleContext,
+    scaled: &Scaled,
+    trigger: &Trigger,
+    metric: &Metric,
+) -> Option<Finding> {
     let in_hand = metric
         .counts_work_in_hand
         .filter(|_| scaled.job_target_ref.is_some())?;
-    let strategy = Strategy::of(scaled, case.keda.version);
-    let is_known = !case.object.has_placeholder_in("spec.scalingStrategy");
+    let strategy = Strategy::of(scaled, context.keda.version);
+    let is_known = !context.object.has_placeholder_in("spec.scalingStrategy");
     if !is_known || strategy.starts_beside_running()? != in_hand {
         return None;
     }

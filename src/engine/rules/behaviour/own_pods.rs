@@ -5,7 +5,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     index::MOST_RELATED,
     model::{Kind, Object, Relation, Selector},
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -41,8 +41,8 @@ pub static SELECTOR: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for trigger in case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for trigger in context
         .triggers
         .iter()
         .filter(|it| it.spec.scaler == "kubernetes-workload")
@@ -56,7 +56,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             continue;
         };
         let path = || trigger.metadata_path("podSelector");
-        if let Some(target) = case
+        if let Some(target) = context
             .target
             .as_deref()
             .filter(|target| target.has_pods_with(&labels))
@@ -72,11 +72,11 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                     .about("own")
                     .depending_on(target.key.clone()),
             );
-        } else if let Some(other) = only_elsewhere(case, &labels) {
+        } else if let Some(other) = only_elsewhere(context, &labels) {
             let message = format!(
                 "podSelector matches only {}, and KEDA counts pods in namespace {} alone",
                 other.key.in_full(),
-                quoted(&case.object.key.namespace)
+                quoted(&context.object.key.namespace)
             );
             let help = "move the workloads into one namespace, or count those pods with a query";
             findings.push(
@@ -90,14 +90,17 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     }
 }
 
-fn only_elsewhere(case: &Case, labels: &[u32]) -> Option<std::sync::Arc<Object>> {
-    let label = *labels.first().filter(|_| case.object.written.is_some())?;
+fn only_elsewhere(context: &RuleContext, labels: &[u32]) -> Option<std::sync::Arc<Object>> {
+    let label = *labels
+        .first()
+        .filter(|_| context.object.written.is_some())?;
     let having = |namespace: &str| {
-        case.hints
+        context
+            .hints
             .related(&Relation::Labels(namespace.into(), label))
             .objects
     };
-    let beside = having(&case.object.key.namespace);
+    let beside = having(&context.object.key.namespace);
     if beside.len() >= MOST_RELATED || beside.iter().any(|it| it.has_pods_with(labels)) {
         return None;
     }
@@ -105,8 +108,8 @@ fn only_elsewhere(case: &Case, labels: &[u32]) -> Option<std::sync::Arc<Object>>
 }
 
 /// Whether the trigger has a value only while the target has a pod.
-pub(super) fn are_read_by(case: &Case, trigger: &Trigger) -> bool {
-    let Some(target) = case
+pub(super) fn are_read_by(context: &RuleContext, trigger: &Trigger) -> bool {
+    let Some(target) = context
         .scaled()
         .and_then(|scaled| scaled.scale_target_ref.as_ref())
     else {
@@ -121,12 +124,12 @@ pub(super) fn are_read_by(case: &Case, trigger: &Trigger) -> bool {
     let query = given("query")
         .filter(|_| trigger.index < promql::MOST_QUERIES)
         .filter(|query| trigger.spec.scaler == "prometheus" && query.contains(&*target.name));
-    addresses.any(|address| is_own_service(case, &target.name, address))
+    addresses.any(|address| is_own_service(context, &target.name, address))
         || query.is_some_and(|query| promql::is_about_pods_of(query, &target.name))
 }
 
-fn is_own_service(case: &Case, target: &str, address: &str) -> bool {
-    let namespace = &case.object.key.namespace;
+fn is_own_service(context: &RuleContext, target: &str, address: &str) -> bool {
+    let namespace = &context.object.key.namespace;
     let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
     let host = rest
         .split(['/', '?'])
@@ -141,11 +144,12 @@ fn is_own_service(case: &Case, target: &str, address: &str) -> bool {
         return false;
     }
     let named = || {
-        case.hints
+        context
+            .hints
             .related(&Relation::Named(Kind::of("v1", "Service"), name.into()))
             .objects
     };
-    let services = case
+    let services = context
         .object
         .written
         .as_ref()
@@ -156,7 +160,7 @@ fn is_own_service(case: &Case, target: &str, address: &str) -> bool {
         .find(|service| service.key.namespace == *namespace);
     match (
         service.and_then(|service| service.written.as_ref()),
-        &case.target,
+        &context.target,
     ) {
         (Some(service), Some(target)) => target.has_pods_with(&service.routes_to),
         _ => name == target,

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::UNCHECKED,
     rules::{Example, Impact, Rule},
     wording::quoted,
@@ -49,8 +49,8 @@ const VICTORIA_METRICS: [&str; 8] = [
     ":8481",
 ];
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let triggers = case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let triggers = context
         .triggers
         .iter()
         .filter(|trigger| matches!(trigger.spec.scaler.as_str(), "prometheus" | "predictkube"));
@@ -62,7 +62,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         .enumerate()
     {
         let path = || trigger.metadata_path("query");
-        if case.object.placeholders().contains(&path()) {
+        if context.object.placeholders().contains(&path()) {
             continue;
         }
         let outcome = (number < MOST_QUERIES).then(|| promql::outcome(query));
@@ -89,11 +89,11 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 let message = "the query gives a range, or one series for each pod, and KEDA needs one number";
                 Some(INVALID.finding(path(), message, "reduce it to one series, as with sum(…) and no `by (pod)`").about("result").doubtful_if(true))
             }
-            Outcome::Quantile => level(case, trigger, "a quantile"),
-            Outcome::Mean => level(case, trigger, "a mean or a percentage"),
-            Outcome::Quotient if has_fractional_threshold(trigger) => level(case, trigger, "a ratio"),
-            Outcome::Level => level(case, trigger, "a latency, an age or a share"),
-            Outcome::Rate => total(case, trigger, "a rate"),
+            Outcome::Quantile => level(context, trigger, "a quantile"),
+            Outcome::Mean => level(context, trigger, "a mean or a percentage"),
+            Outcome::Quotient if has_fractional_threshold(trigger) => level(context, trigger, "a ratio"),
+            Outcome::Level => level(context, trigger, "a latency, an age or a share"),
+            Outcome::Rate => total(context, trigger, "a rate"),
             Outcome::Counter if trigger.spec.scaler == "prometheus" => {
                 let message = "by its name the query reads a counter, which only grows, so the count climbs to its maximum and stays there";
                 Some(reach::IN.finding(path(), message, "take its rate, as in sum(rate(…[2m]))").about("counter"))

@@ -5,7 +5,7 @@ use crate::engine::{
     catalog::quantity,
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Example, Impact, Rule},
     scaling::{MetricType, Tolerance, number},
 };
@@ -91,14 +91,14 @@ pub static WAKE: Rule = Rule {
     ),
 };
 
-pub(super) fn wake(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case
+pub(super) fn wake(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context
         .scaled_object()
-        .filter(|_| case.object.has_known_counts())
+        .filter(|_| context.object.has_known_counts())
     else {
         return;
     };
-    let mut waking = case
+    let mut waking = context
         .triggers
         .iter()
         .filter(|trigger| !trigger.spec.is_resource())
@@ -106,7 +106,7 @@ pub(super) fn wake(case: &Case, findings: &mut Vec<Finding>) {
     if scaled.idle_replica_count.unwrap_or(scaled.minimum()) == 0
         && scaled.modifiers().is_none()
         && let Some(first) = waking.peek().map(|trigger| trigger.path())
-        && waking.all(|trigger| own_pods::are_read_by(case, trigger))
+        && waking.all(|trigger| own_pods::are_read_by(context, trigger))
     {
         let message =
             "every trigger reads the target's own pods, so nothing wakes the workload from zero";
@@ -115,8 +115,8 @@ pub(super) fn wake(case: &Case, findings: &mut Vec<Finding>) {
     }
 }
 
-pub(super) fn formula(case: &Case, findings: &mut Vec<Finding>) {
-    let Some((settings, modifiers)) = scaling_of(case) else {
+pub(super) fn formula(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some((settings, modifiers)) = scaling_of(context) else {
         return;
     };
     let (least, most) = settings.formula_range(&modifiers);
@@ -132,7 +132,7 @@ pub(super) fn formula(case: &Case, findings: &mut Vec<Finding>) {
         .all(|it| it.metric_type != MetricType::Resource);
     // With neither bound stated, a formula may well be a switch between none and one.
     let wants_more = !settings.sleeps()
-        || case
+        || context
             .scaled()
             .is_some_and(|it| it.max_replica_count.is_some());
     let (rule, message, help) = if settings.sleeps() && most <= modifiers.activation {
@@ -182,10 +182,10 @@ pub(super) fn formula(case: &Case, findings: &mut Vec<Finding>) {
     ));
 }
 
-pub(super) fn out(case: &Case, findings: &mut Vec<Finding>) {
-    let scaled = case
+pub(super) fn out(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let scaled = context
         .scaled_object()
-        .filter(|_| case.object.has_known_counts());
+        .filter(|_| context.object.has_known_counts());
     let Some(scaled) = scaled.filter(|scaled| scaled.minimum().max(1) < scaled.maximum()) else {
         return;
     };
@@ -208,18 +208,18 @@ pub(super) fn out(case: &Case, findings: &mut Vec<Finding>) {
         up.and_then(|rules| quantity(&rules.tolerance.as_ref()?.0)),
         None,
     );
-    for trigger in case
+    for trigger in context
         .triggers
         .iter()
         .filter(|trigger| trigger.spec.is_resource())
     {
-        if let Some(ratio) = highest_ratio(case, trigger)
+        if let Some(ratio) = highest_ratio(context, trigger)
             && (ratio <= 1.0 || tolerance.covers(ratio))
         {
             let resource = &trigger.spec.scaler;
             let message = format!(
                 "the {resource} limits of {} stop its pods at {:.0}% of this target, and the HPA adds a replica only above {:.0}%",
-                case.pods_title(),
+                context.pods_title(),
                 ratio * 100.0,
                 (1.0 + tolerance.up) * 100.0
             );
@@ -228,15 +228,15 @@ pub(super) fn out(case: &Case, findings: &mut Vec<Finding>) {
                 message,
                 "lower the value, or raise the limits",
             );
-            findings.push(finding.about(resource).depending_on(case.target_key()));
+            findings.push(finding.about(resource).depending_on(context.target_key()));
         }
     }
 }
 
 /// The most that the pods can use, as a share of the trigger's target.
-fn highest_ratio(case: &Case, trigger: &Trigger) -> Option<f64> {
+fn highest_ratio(context: &RuleContext, trigger: &Trigger) -> Option<f64> {
     let (pod, only) = (
-        case.pod_template()?,
+        context.pod_template()?,
         trigger.spec.metadata.get("containerName"),
     );
     let containers = pod.containers.iter().chain(&pod.sidecars);
@@ -246,7 +246,7 @@ fn highest_ratio(case: &Case, trigger: &Trigger) -> Option<f64> {
         (requests, limits) = (requests + request, limits + limit);
     }
     let target = trigger
-        .metric(case.keda.version)
+        .metric(context.keda.version)
         .target
         .filter(|_| limits > 0.0)?;
     match trigger.spec.metric_type.as_str() {

@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -29,8 +29,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for trigger in case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for trigger in context
         .triggers
         .iter()
         .filter(|it| it.spec.scaler == "aws-sqs-queue")

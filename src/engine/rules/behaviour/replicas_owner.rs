@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Field, Finding, Severity},
     model::{FieldPath, Relation, ReplicasOwner},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -39,12 +39,15 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    findings.extend(http_add_on(case));
-    let Some(target) = &case.target else { return };
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    findings.extend(http_add_on(context));
+    let Some(target) = &context.target else {
+        return;
+    };
     // A kind of an operator may well require its count.
     let Some(workload) = target.workload().filter(|_| {
-        case.scaled()
+        context
+            .scaled()
             .is_some_and(|scaled| scaled.has_standard_target())
     }) else {
         return;
@@ -53,7 +56,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     const REMOVE: &str = "remove spec.replicas from the workload's manifest";
     let (message, help) = match workload.replicas_owner.as_deref() {
         // A controller that also makes the ScaledObject knows to leave the count alone.
-        Some(ReplicasOwner::Controller(..)) if case.object.is_controlled => return,
+        Some(ReplicasOwner::Controller(..)) if context.object.is_controlled => return,
         Some(ReplicasOwner::Controller(kind, name)) => (
             format!(
                 "{key} belongs to {} {}, whose controller is likely to reset the count that KEDA chooses",
@@ -97,15 +100,15 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     );
 }
 
-fn http_add_on(case: &Case) -> Option<Finding> {
-    let is_by_hand = case.object.written.is_some() && !case.object.is_controlled;
-    let target = case
+fn http_add_on(context: &RuleContext) -> Option<Finding> {
+    let is_by_hand = context.object.written.is_some() && !context.object.is_controlled;
+    let target = context
         .scaled_object()
         .filter(|_| is_by_hand)?
         .scale_target_ref
         .as_ref()?;
-    let target = target.key(&case.object.key.namespace);
-    let other = case
+    let target = target.key(&context.object.key.namespace);
+    let other = context
         .hints
         .related(&Relation::ScalesByHttp(target.clone()))
         .objects

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::{
     finding::{Finding, Severity},
     model::{Body, FieldPath, Key, Kind, Object, Relation, fingerprint},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -99,8 +99,8 @@ pub static MISSING: Rule = Rule {
 /// Each subset of a selector is one lookup. Of a longer one, only the whole is tried.
 const MOST_LABELS: usize = 4;
 
-pub(super) fn overlap(case: &Case, findings: &mut Vec<Finding>) {
-    let Some((target, workload)) = case
+pub(super) fn overlap(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some((target, workload)) = context
         .target
         .as_ref()
         .and_then(|target| Some((&target.key, target.workload()?)))
@@ -112,15 +112,16 @@ pub(super) fn overlap(case: &Case, findings: &mut Vec<Finding>) {
         return;
     }
     let is_scaled = |other: &Key| {
-        !case
+        !context
             .world
             .related(&Relation::Scales(other.clone()))
             .objects
             .iter()
-            .all(|it| case.world.is_leaving(it))
+            .all(|it| context.world.is_leaving(it))
     };
     let selecting = |labels: Box<[u32]>| {
-        case.world
+        context
+            .world
             .related(&Relation::Selects(
                 target.namespace.clone(),
                 fingerprint(labels),
@@ -132,14 +133,15 @@ pub(super) fn overlap(case: &Case, findings: &mut Vec<Finding>) {
         .flat_map(selecting)
         .filter(is_other);
     let having = |label: &u32| {
-        case.hints
+        context
+            .hints
             .related(&Relation::Labels(target.namespace.clone(), *label))
             .objects
     };
     let labels = workload
         .selector
         .iter()
-        .filter(|_| case.object.written.is_some());
+        .filter(|_| context.object.written.is_some());
     let covered = labels
         .take(MOST_LABELS)
         .map(having)
@@ -149,9 +151,9 @@ pub(super) fn overlap(case: &Case, findings: &mut Vec<Finding>) {
         .into_iter()
         .filter(|other| is_other(other) && other.has_pods_with(&workload.selector));
     let counts_pods = || {
-        let formula = case.scaled().and_then(|scaled| scaled.modifiers());
+        let formula = context.scaled().and_then(|scaled| scaled.modifiers());
         formula.is_some_and(|it| it.metric_type == "Value")
-            || (case.triggers.iter())
+            || (context.triggers.iter())
                 .any(|it| it.spec.is_resource() || it.spec.metric_type == "Value")
     };
     let (message, other, impact) = if let Some(other) = wider.find(|other| is_scaled(&other.key)) {
@@ -200,8 +202,8 @@ fn subsets(labels: &[u32]) -> impl Iterator<Item = Box<[u32]>> {
     })
 }
 
-pub(super) fn missing(case: &Case, findings: &mut Vec<Finding>) {
-    let scaled = case
+pub(super) fn missing(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let scaled = context
         .scaled_object()
         .filter(|scaled| scaled.maximum() > 1 && !scaled.has_standard_target());
     let Some(target) = scaled.and_then(|scaled| scaled.scale_target_ref.as_ref()) else {
@@ -211,7 +213,11 @@ pub(super) fn missing(case: &Case, findings: &mut Vec<Finding>) {
         target.kind(),
         target.api_version().rsplit('/').next().unwrap_or_default(),
     );
-    for found in case.world.related(&Relation::Defines(kind.clone())).objects {
+    for found in context
+        .world
+        .related(&Relation::Defines(kind.clone()))
+        .objects
+    {
         if matches!(&found.body, Body::Definition(definition) if definition.without_selector.iter().any(|it| it == version))
         {
             let message = format!(

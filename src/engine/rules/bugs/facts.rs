@@ -5,25 +5,25 @@ use std::cell::OnceCell;
 use crate::engine::{
     catalog::Value,
     formula::Formula,
-    model::{Authentication, Mark, Relation, Scaled},
-    resolve::{Case, Trigger},
+    model::{Authentication, MetadataKey, Relation, Scaled},
+    resolve::{RuleContext, Trigger},
 };
 
 pub struct Facts<'c> {
-    case: &'c Case<'c>,
+    context: &'c RuleContext<'c>,
     scaled: &'c Scaled,
     fallback_replicas: String,
     formula_variables: OnceCell<Vec<&'c str>>,
 }
 
 impl<'c> Facts<'c> {
-    pub fn of(case: &'c Case<'c>) -> Option<Self> {
-        let scaled = case.scaled()?;
-        let fallback = case
+    pub fn of(context: &'c RuleContext<'c>) -> Option<Self> {
+        let scaled = context.scaled()?;
+        let fallback = context
             .scaled_object()
             .and_then(|scaled| scaled.fallback.as_ref());
         Some(Self {
-            case,
+            context,
             scaled,
             fallback_replicas: fallback
                 .map(|fallback| fallback.replicas.to_string())
@@ -34,7 +34,7 @@ impl<'c> Facts<'c> {
 
     /// Empty if it is false, or not set.
     pub fn get<'a>(&'a self, name: &str, trigger: &'a Trigger) -> &'a str {
-        let (scaled, marks) = (self.scaled, &self.case.object.marks);
+        let (scaled, known_metadata) = (self.scaled, &self.context.object.known_metadata);
         let strategy = scaled.scaling_strategy.as_deref();
         let metrics = || {
             scaled
@@ -68,8 +68,8 @@ impl<'c> Facts<'c> {
             _ => match name {
                 "formula" => scaled.modifiers().is_some(),
                 "canBeAtZero" => {
-                    self.case.scaled_object().is_some()
-                        && self.case.object.has_known_counts()
+                    self.context.scaled_object().is_some()
+                        && self.context.object.has_known_counts()
                         && scaled.idle_replica_count.unwrap_or(scaled.minimum()) == 0
                 }
                 "customTarget" => !scaled.has_standard_target(),
@@ -77,12 +77,18 @@ impl<'c> Facts<'c> {
                 "hpaBehavior" => scaled
                     .behavior()
                     .is_some_and(|own| *own != Default::default()),
-                "pausedOneWay" => marks.has(Mark::PausedScaleIn) || marks.has(Mark::PausedScaleOut),
-                "pausedReplicas" => marks.has(Mark::PausedReplicas),
+                "pausedOneWay" => {
+                    known_metadata.has(MetadataKey::PausedScaleIn)
+                        || known_metadata.has(MetadataKey::PausedScaleOut)
+                }
+                "pausedReplicas" => known_metadata.has(MetadataKey::PausedReplicas),
                 "queueLengthDeduction" => {
                     strategy.is_some_and(|stated| {
                         stated.custom_scaling_queue_length_deduction.is_some()
-                    }) || self.case.object.has_placeholder_in("spec.scalingStrategy")
+                    }) || self
+                        .context
+                        .object
+                        .has_placeholder_in("spec.scalingStrategy")
                 }
                 "fractionalTarget" => self.has_fractional_target(trigger),
                 "inFormula" => self
@@ -110,7 +116,7 @@ impl<'c> Facts<'c> {
     }
 
     fn has_fractional_target(&self, trigger: &Trigger) -> bool {
-        let version = self.case.keda.version;
+        let version = self.context.keda.version;
         let parameters = trigger
             .scaler
             .into_iter()
@@ -130,16 +136,16 @@ impl<'c> Facts<'c> {
             return false;
         };
         let users = self
-            .case
+            .context
             .hints
             .related(&Relation::Uses(used.key().clone()))
             .objects;
         let others = users
             .iter()
             .map(AsRef::as_ref)
-            .filter(|user: &&_| !self.case.hints.is_leaving(user));
-        let others = others.filter(|user| user.key != self.case.object.key);
-        others.chain([self.case.object]).any(|user| {
+            .filter(|user: &&_| !self.context.hints.is_leaving(user));
+        let others = others.filter(|user| user.key != self.context.object.key);
+        others.chain([self.context.object]).any(|user| {
             user.scaled()
                 .into_iter()
                 .flat_map(|scaled| &scaled.triggers)

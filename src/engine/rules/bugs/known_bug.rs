@@ -5,7 +5,7 @@ use crate::engine::{
     catalog::{self, Bug, Cause, Harm},
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Example, Impact, Rule, trigger::Found},
 };
 
@@ -36,18 +36,18 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(facts) = Facts::of(case) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(facts) = Facts::of(context) else {
         return;
     };
-    let version = case.keda.full_version;
+    let version = context.keda.full_version;
     for bug in catalog::bugs_of(version).filter(|bug| bug.harm != Harm::Vulnerability) {
         // Several triggers may lead to one field of the object, or to one authentication.
         let mut seen = HashSet::new();
-        let met = case
+        let met = context
             .triggers
             .iter()
-            .filter_map(|trigger| meet(bug, case, trigger, &facts));
+            .filter_map(|trigger| meet(bug, context, trigger, &facts));
         for finding in
             met.filter(|finding| seen.insert(finding.depends_on.clone()) || bug.needs_scaler)
         {
@@ -58,12 +58,12 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             };
             findings.push(match bug.harm {
                 Harm::Stops => {
-                    finding.doubtful_if(!case.keda.is_exact || version.is_past_catalog())
+                    finding.doubtful_if(!context.keda.is_exact || version.is_past_catalog())
                 }
                 Harm::MayStop => finding.doubtful_if(true),
                 Harm::Misscales => finding
                     .warning_if(true)
-                    .doubtful_if(!case.keda.version_is_known),
+                    .doubtful_if(!context.keda.version_is_known),
                 Harm::Rare | Harm::Vulnerability => finding.note(),
             });
         }
@@ -71,15 +71,15 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
 }
 
 /// A finding with no words yet, at the place where this trigger meets the bug's condition.
-fn meet(bug: &Bug, case: &Case, trigger: &Trigger, facts: &Facts) -> Option<Finding> {
+fn meet(bug: &Bug, context: &RuleContext, trigger: &Trigger, facts: &Facts) -> Option<Finding> {
     let finding = if bug.needs_scaler {
         let scaler = trigger.scaler?;
-        let fault = &scaler.meets(bug.id, trigger, case.keda.version)?;
+        let fault = &scaler.meets(bug.id, trigger, context.keda.version)?;
         let Cause::Condition(condition, place) = fault.cause else {
             return None;
         };
         Found {
-            case,
+            context,
             trigger,
             scaler,
             fault,

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{Body, Object, Relation},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -40,18 +40,18 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let first_use = case.authentications.iter().find_map(|used| {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let first_use = context.authentications.iter().find_map(|used| {
         let (field, _) = used
             .spec()?
             .identities()
             .find(|(_, it)| it.provider == "aws")?;
         Some(used.path(field))
     });
-    let (Some(operator), Some(path)) = (case.keda.operator(), first_use) else {
+    let (Some(operator), Some(path)) = (context.keda.operator(), first_use) else {
         return;
     };
-    let mut pods = case
+    let mut pods = context
         .world
         .related(&Relation::PodsIn(operator.key.namespace.clone()))
         .objects;

@@ -1,8 +1,8 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{FieldPath, Key, Kind, Mark},
+    model::{FieldPath, Key, Kind, MetadataKey},
     placeholder,
-    resolve::{Case, Trigger, UsedAuthentication},
+    resolve::{RuleContext, Trigger, UsedAuthentication},
     rules::{Example, Impact, Rule},
     world::Lookup,
 };
@@ -49,41 +49,47 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(template) = case.pod_template() else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(template) = context.pod_template() else {
         return;
     };
-    for used in &case.authentications {
+    for used in &context.authentications {
         let Some(identity) = used.spec().and_then(|spec| spec.identity()) else {
             continue;
         };
         let is_owner = identity.provider == "aws" && identity.is_owned_by_workload();
         if template.containers.is_empty() {
             findings.extend(is_owner.then(|| {
-                let message = format!("{} has identityOwner workload, but {} has no pod template, so KEDA signs in as itself", used.title(), case.pods_title());
+                let message = format!("{} has identityOwner workload, but {} has no pod template, so KEDA signs in as itself", used.title(), context.pods_title());
                 let finding = RULE.finding(used.path(FieldPath::default()), message, "set roleArn in place of identityOwner");
-                finding.about("template").depending_on(case.target_key())
+                finding.about("template").depending_on(context.target_key())
             }));
             continue;
         }
         // aws-eks reads the ServiceAccount too, and does without a role if the trigger has other means.
         let is_eks = identity.provider == "aws-eks";
         let needs_role =
-            is_owner || (is_eks && case.triggers.iter().any(|it| has_only_role(it, used)));
+            is_owner || (is_eks && context.triggers.iter().any(|it| has_only_role(it, used)));
         if !needs_role && (!is_eks || template.service_account == "default") {
             continue;
         }
         let account = Key::new(
             Kind::ServiceAccount,
-            case.object.key.namespace.clone(),
+            context.object.key.namespace.clone(),
             template.service_account.clone(),
         );
-        let problem = match case.world.get(&account) {
-            Lookup::Found(found) if needs_role && !found.marks.has(Mark::AwsRole) => {
+        let problem = match context.world.get(&account) {
+            Lookup::Found(found)
+                if needs_role && !found.known_metadata.has(MetadataKey::AwsRole) =>
+            {
                 "names no role"
             }
             Lookup::Found(found)
-                if needs_role && found.marks.get(Mark::AwsRole).is_some_and(is_no_arn) =>
+                if needs_role
+                    && found
+                        .known_metadata
+                        .get(MetadataKey::AwsRole)
+                        .is_some_and(is_no_arn) =>
             {
                 "names a role that is no ARN"
             }
@@ -96,7 +102,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         );
         let help = format!(
             "give the ServiceAccount the annotation {}, or set roleArn in place of identityOwner",
-            Mark::AwsRole.name()
+            MetadataKey::AwsRole.name()
         );
         findings.push(
             RULE.finding(used.path(FieldPath::default()), message, help)

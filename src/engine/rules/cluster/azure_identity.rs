@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{Body, Mark, Relation},
-    resolve::Case,
+    model::{Body, MetadataKey, Relation},
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -36,11 +36,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(operator) = case.keda.operator() else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(operator) = context.keda.operator() else {
         return;
     };
-    let first_use = case.authentications.iter().find_map(|used| {
+    let first_use = context.authentications.iter().find_map(|used| {
         let (field, _) = used
             .spec()?
             .identities()
@@ -49,7 +49,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     });
     let Some(path) = first_use else { return };
 
-    let mut pods = case
+    let mut pods = context
         .world
         .related(&Relation::PodsIn(operator.key.namespace.clone()))
         .objects;
@@ -71,7 +71,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         .is_some_and(|settings| settings.wants_azure_identity);
     let (problem, help) = match is_labelled {
         false if injected == 0 => (
-            format!("lack the label {}", Mark::AzureIdentity.name()),
+            format!("lack the label {}", MetadataKey::AzureIdentity.name()),
             "label them; in KEDA's chart, set podIdentity.azureWorkload.enabled",
         ),
         _ if injected < pods.len() => (

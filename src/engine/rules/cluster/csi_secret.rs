@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Relation},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -42,22 +42,24 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case.scaled() else { return };
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context.scaled() else {
+        return;
+    };
     if scaled.min_replica_count.unwrap_or(0) > 0 && scaled.idle_replica_count != Some(0) {
         return;
     }
-    for secret in case
+    for secret in context
         .secrets
         .iter()
-        .filter(|secret| secret.namespace == case.object.key.namespace)
+        .filter(|secret| secret.namespace == context.object.key.namespace)
     {
-        let classes = case
+        let classes = context
             .world
             .related(&Relation::Mounts(secret.clone()))
             .objects;
         if let Some(class) = classes.first()
-            && case
+            && context
                 .world
                 .related(&Relation::Promises(secret.clone()))
                 .objects

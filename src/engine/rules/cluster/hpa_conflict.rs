@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{Body, FieldPath, Key, Kind, Relation},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     world::Lookup,
 };
@@ -41,11 +41,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let (Some(scaled), Some(name)) = (case.scaled_object(), case.object.hpa_name()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let (Some(scaled), Some(name)) = (context.scaled_object(), context.object.hpa_name()) else {
         return;
     };
-    let own = &case.object.key;
+    let own = &context.object.key;
     let hpa = Key::new(Kind::Hpa, own.namespace.clone(), name);
     let clash = |message: String, other: &Key| {
         let path = match scaled.custom_hpa_name() {
@@ -58,13 +58,17 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             .depending_on(other.clone())
     };
 
-    let mut conflicting = case.world.related(&Relation::NamesHpa(hpa.clone())).objects;
+    let mut conflicting = context
+        .world
+        .related(&Relation::NamesHpa(hpa.clone()))
+        .objects;
     let by_default = hpa
         .name
         .strip_prefix("keda-hpa-")
         .filter(|name| *name != own.name);
     let by_default = by_default.and_then(|name| {
-        case.world
+        context
+            .world
             .get(&Key {
                 name: name.into(),
                 ..own.clone()
@@ -79,18 +83,18 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     conflicting.retain(|other| other.key != *own);
     if let Some(other) = conflicting
         .iter()
-        .min_by_key(|other| case.world.is_leaving(other))
+        .min_by_key(|other| context.world.is_leaving(other))
     {
         let finding = clash(
             format!("{hpa} already belongs to {}", other.key),
             &other.key,
         );
-        findings.push(finding.doubtful_if(case.world.is_leaving(other)));
+        findings.push(finding.doubtful_if(context.world.is_leaving(other)));
     }
 
     if conflicting.is_empty()
         && scaled.custom_hpa_name().is_some()
-        && let Lookup::Found(existing) = case.world.get(&hpa)
+        && let Lookup::Found(existing) = context.world.get(&hpa)
         && let Body::Hpa(spec) = &existing.body
         && spec.owner.is_none()
         && scaled.scale_target_ref.as_ref().is_some_and(|target| {

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{Body, FieldPath, Key, Kind},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
     world::Lookup,
@@ -49,21 +49,21 @@ pub static RULE: Rule = Rule {
 
 const NAME: &str = "v1beta1.external.metrics.k8s.io";
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    if case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if context
         .scaled_object()
         .is_none_or(|scaled| scaled.triggers.iter().all(|trigger| trigger.is_resource()))
     {
         return;
     }
     let key = Key::new(Kind::ApiService, "", NAME);
-    let (problem, help) = match case.world.get(&key) {
+    let (problem, help) = match context.world.get(&key) {
         // Where all of KEDA is missing, one finding says so.
-        Lookup::Absent if case.keda.operator().is_some() => {
+        Lookup::Absent if context.keda.operator().is_some() => {
             ("does not exist".into(), "install KEDA's metrics server")
         }
         Lookup::Found(found) => match &found.body {
-            Body::ApiService(api) if !is_kedas(case, &api.service.name) => (
+            Body::ApiService(api) if !is_kedas(context, &api.service.name) => (
                 format!("is served by {}, not by KEDA", quoted(&api.service.name)),
                 "turn off the other adapter's external metrics, and apply KEDA's APIService again",
             ),
@@ -83,9 +83,9 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
 }
 
 /// KEDA's chart names the Service after the operator, which can be renamed.
-fn is_kedas(case: &Case, service: &str) -> bool {
+fn is_kedas(context: &RuleContext, service: &str) -> bool {
     service.contains("keda")
-        || case
+        || context
             .keda
             .operator()
             .is_some_and(|operator| service.starts_with(operator.key.name.as_str()))

@@ -1,8 +1,8 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{FieldPath, Key, Kind, Mark},
+    model::{FieldPath, Key, Kind, MetadataKey},
     policy::Mode,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -32,16 +32,16 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let key = Key::new(Kind::Namespace, "", case.object.key.namespace.clone());
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let key = Key::new(Kind::Namespace, "", context.object.key.namespace.clone());
     if !key.name.is_empty()
-        && let Some(namespace) = case.hints.get(&key).found()
-        && let Some(label) = namespace.marks.get(Mark::Mode)
+        && let Some(namespace) = context.hints.get(&key).found()
+        && let Some(label) = namespace.known_metadata.get(MetadataKey::Mode)
         && Mode::from_label(label).is_none()
     {
         let message = format!(
             "{key} has the label {}={}, which is no mode, so the webhook ignores it",
-            Mark::Mode.name(),
+            MetadataKey::Mode.name(),
             quoted(label)
         );
         let help = "set it to warn, enforce or strict";

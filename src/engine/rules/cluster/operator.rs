@@ -2,7 +2,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     installation::Presence,
     model::{FieldPath, Key, Kind},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -42,12 +42,12 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    if case.scaled().is_none() {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if context.scaled().is_none() {
         return;
     }
-    let namespace = quoted(&case.object.key.namespace);
-    match &case.keda.presence {
+    let namespace = quoted(&context.object.key.namespace);
+    match &context.keda.presence {
         Presence::Absent => {
             let message = "there is no KEDA operator (a Deployment keda-operator), so nothing acts on this object";
             let finding = RULE.finding(
@@ -58,7 +58,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
             findings.push(finding.depending_on(Key::new(
                 Kind::Deployment,
-                case.keda.namespace.clone(),
+                context.keda.namespace.clone(),
                 "keda-operator",
             )));
         }

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{Body, Container, PodTemplate, Relation},
-    resolve::Case,
+    resolve::RuleContext,
     resolve::Trigger,
     rules::{Example, Impact, Rule},
     wording::{listed, quoted},
@@ -43,23 +43,23 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let (Some(scaled), Some(template)) = (case.scaled_object(), case.pod_template()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let (Some(scaled), Some(template)) = (context.scaled_object(), context.pod_template()) else {
         return;
     };
-    for trigger in case
+    for trigger in context
         .triggers
         .iter()
         .filter(|trigger| trigger.spec.is_resource() && !template.containers.is_empty())
     {
-        let finding =
-            judge(case, trigger, template).map(|finding| finding.depending_on(case.target_key()));
+        let finding = judge(context, trigger, template)
+            .map(|finding| finding.depending_on(context.target_key()));
         // A custom kind's controller may add requests to the template.
         findings.extend(finding.map(|finding| finding.warning_if(!scaled.has_standard_target())));
     }
 }
 
-fn judge(case: &Case, trigger: &Trigger, template: &PodTemplate) -> Option<Finding> {
+fn judge(context: &RuleContext, trigger: &Trigger, template: &PodTemplate) -> Option<Finding> {
     let resource = trigger.spec.scaler.as_str();
     let only = trigger
         .spec
@@ -78,7 +78,7 @@ fn judge(case: &Case, trigger: &Trigger, template: &PodTemplate) -> Option<Findi
     }) {
         let message = format!(
             "{} has no container {}, so the HPA gets no {resource} metric",
-            case.pods_title(),
+            context.pods_title(),
             quoted(name)
         );
         let help = "correct containerName, unless the container is injected into the pods";
@@ -104,9 +104,9 @@ fn judge(case: &Case, trigger: &Trigger, template: &PodTemplate) -> Option<Findi
         return None;
     }
 
-    let defaults = case
+    let defaults = context
         .world
-        .related(&Relation::DefaultsIn(case.object.key.namespace.clone()));
+        .related(&Relation::DefaultsIn(context.object.key.namespace.clone()));
     if defaults
         .objects
         .iter()
@@ -132,7 +132,7 @@ fn judge(case: &Case, trigger: &Trigger, template: &PodTemplate) -> Option<Findi
     let names = listed(main.iter().chain(&sidecars), "and");
     let message = format!(
         "{} requests no {resource} for container {names}, {effect}",
-        case.pods_title()
+        context.pods_title()
     );
     let help = format!(
         "set resources.requests.{resource} there, or give the namespace a LimitRange with a default"

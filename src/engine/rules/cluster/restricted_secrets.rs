@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     resolve::{Gap, Purpose, Supply, Unset},
     rules::{Example, Impact, Rule},
     wording::quoted,
@@ -47,9 +47,9 @@ pub static RULE: Rule = Rule {
 
 const CAUSE: &str = "KEDA's operator has restricted Secret access (KEDA_RESTRICT_SECRET_ACCESS)";
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let home = quoted(&case.keda.namespace);
-    for reference in case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let home = quoted(&context.keda.namespace);
+    for reference in context
         .unresolved
         .iter()
         .filter(|reference| matches!(reference.purpose, Purpose::Hidden(_)))
@@ -92,12 +92,12 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
         }
     };
-    for trigger in &case.triggers {
+    for trigger in &context.triggers {
         trigger.env.iter().for_each(|(name, supply)| {
             report(supply, &|| trigger.metadata_path(format!("{name}FromEnv")))
         });
     }
-    for used in &case.authentications {
+    for used in &context.authentications {
         used.parameters()
             .for_each(|supply| report(supply, &|| used.path(FieldPath::default())));
     }

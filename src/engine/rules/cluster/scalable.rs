@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{Body, FieldPath, Kind, Object, Relation},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
     world::Lookup,
@@ -30,8 +30,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(target) = case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(target) = context
         .scaled_object()
         .and_then(|scaled| scaled.scale_target_ref.as_ref())
     else {
@@ -39,7 +39,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     };
     let is_cluster_scoped = || {
         let defined = || {
-            case.hints
+            context
+                .hints
                 .related(&Relation::Defines(target.kind()))
                 .objects
         };
@@ -47,7 +48,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             |object: &Object| matches!(&object.body, Body::Definition(it) if it.is_cluster_scoped);
         matches!(target.kind(), Kind::Other(_)) && defined().iter().any(|it| is_such(it))
     };
-    let (problem, help) = match case.world.is_scalable(target) {
+    let (problem, help) = match context.world.is_scalable(target) {
         Lookup::Found(false) => (
             "has no scale subresource",
             "scale a kind that has one, or add it to the kind's CustomResourceDefinition",
@@ -72,6 +73,6 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     findings.push(
         finding
             .about(&kind)
-            .depending_on(target.key(&case.object.key.namespace)),
+            .depending_on(target.key(&context.object.key.namespace)),
     );
 }

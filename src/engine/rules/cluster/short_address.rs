@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -31,13 +31,13 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let namespace = &case.object.key.namespace;
-    let operator = case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let namespace = &context.object.key.namespace;
+    let operator = context
         .keda
         .operator()
-        .map_or(&case.keda.namespace, |operator| &operator.key.namespace);
-    for trigger in case.triggers.iter().filter(|_| namespace != operator) {
+        .map_or(&context.keda.namespace, |operator| &operator.key.namespace);
+    for trigger in context.triggers.iter().filter(|_| namespace != operator) {
         for parameter in trigger
             .scaler
             .into_iter()

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{Body, FieldPath, Kind, Mark, Object, Relation, Text},
-    resolve::Case,
+    model::{Body, FieldPath, Kind, MetadataKey, Object, Relation, Text},
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -41,22 +41,22 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(reference) = case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(reference) = context
         .scaled_object()
         .and_then(|scaled| scaled.scale_target_ref.as_ref())
     else {
         return;
     };
-    let target = reference.key(&case.object.key.namespace);
+    let target = reference.key(&context.object.key.namespace);
     let path = || FieldPath::of("spec.scaleTargetRef.name");
-    let related = case.world.related(&Relation::Scales(target.clone()));
+    let related = context.world.related(&Relation::Scales(target.clone()));
 
     let mut conflicts = Vec::new();
     for other in related
         .objects
         .iter()
-        .filter(|other| other.key != case.object.key)
+        .filter(|other| other.key != context.object.key)
     {
         let (owner, is_owned) = match &other.body {
             Body::Hpa(hpa) => (hpa.owner.as_ref(), hpa.is_owned),
@@ -64,7 +64,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         };
         // KEDA's own HPA goes with its ScaledObject, which is this one or is reported itself.
         let is_owner = |name: &Text| {
-            *name == case.object.key.name
+            *name == context.object.key.name
                 || related
                     .objects
                     .iter()
@@ -73,10 +73,10 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         if owner.is_some_and(is_owner) {
             continue;
         }
-        let Some(help) = help(case, other) else {
+        let Some(help) = help(context, other) else {
             continue;
         };
-        let is_leaving = is_owned || case.world.is_leaving(other);
+        let is_leaving = is_owned || context.world.is_leaving(other);
         conflicts.push((is_leaving, &other.key, help));
     }
 
@@ -106,13 +106,15 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
 }
 
 /// `None` if the annotations say that the two may coexist.
-fn help(case: &Case, other: &Object) -> Option<String> {
+fn help(context: &RuleContext, other: &Object) -> Option<String> {
     if other.key.kind == Kind::ScaledObject {
         return Some("put all the triggers in one ScaledObject, and delete the other".into());
     }
-    let transfers = case.object.marks.get(Mark::TransferHpa) == Some("true");
-    let is_named = case.scaled()?.custom_hpa_name() == Some(&other.key.name);
-    if other.marks.get(Mark::HpaOwnership) == Some("false") || (transfers && is_named) {
+    let transfers = context.object.known_metadata.get(MetadataKey::TransferHpa) == Some("true");
+    let is_named = context.scaled()?.custom_hpa_name() == Some(&other.key.name);
+    if other.known_metadata.get(MetadataKey::HpaOwnership) == Some("false")
+        || (transfers && is_named)
+    {
         return None;
     }
     let name_it = format!(
@@ -123,7 +125,7 @@ fn help(case: &Case, other: &Object) -> Option<String> {
         true => format!("the transfer annotation takes over only an HPA that is named: {name_it}"),
         false => format!(
             "delete the HPA, or take it over: {name_it} and the annotation {} to \"true\"",
-            Mark::TransferHpa.name()
+            MetadataKey::TransferHpa.name()
         ),
     })
 }

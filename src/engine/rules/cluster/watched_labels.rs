@@ -3,8 +3,8 @@ use std::collections::HashSet;
 use crate::engine::{
     finding::{Finding, Severity},
     installation::Presence,
-    model::{FieldPath, Mark},
-    resolve::Case,
+    model::{FieldPath, MetadataKey},
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -43,12 +43,12 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let object = case.object;
-    if case.scaled().is_none() || object.has_placeholder_in("metadata.labels") {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let object = context.object;
+    if context.scaled().is_none() || object.has_placeholder_in("metadata.labels") {
         return;
     }
-    if let Presence::OtherLabels(operator) = &case.keda.presence {
+    if let Presence::OtherLabels(operator) = &context.keda.presence {
         let message = "no KEDA operator's WATCH_LABEL_SELECTOR selects these labels, so nothing acts on this object";
         let help = "add the labels that an operator selects (watchLabelSelector in KEDA's chart)";
         findings.push(
@@ -56,10 +56,10 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 .depending_on(operator.key.clone()),
         );
     }
-    let Some((key, operator)) = case.keda.policies() else {
+    let Some((key, operator)) = context.keda.policies() else {
         return;
     };
-    for used in &case.authentications {
+    for used in &context.authentications {
         if !operator
             .watch_authentication_labels
             .matches(&used.object().labels)
@@ -79,8 +79,11 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
         }
     }
-    if case.scaled_object().is_some() && object.marks.has(Mark::HpaExcludedLabels) {
-        let excluded = HashSet::<_>::from_iter(object.marks.list(Mark::HpaExcludedLabels));
+    if context.scaled_object().is_some()
+        && object.known_metadata.has(MetadataKey::HpaExcludedLabels)
+    {
+        let excluded =
+            HashSet::<_>::from_iter(object.known_metadata.list(MetadataKey::HpaExcludedLabels));
         let kept = object
             .labels
             .iter()
@@ -92,7 +95,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         ) {
             let message = "the HPA will lack a label that WATCH_LABEL_SELECTOR needs, so the operator will not see it";
             let finding = RULE.finding(
-                Mark::HpaExcludedLabels.annotation_path(),
+                MetadataKey::HpaExcludedLabels.annotation_path(),
                 message,
                 "do not exclude that label",
             );

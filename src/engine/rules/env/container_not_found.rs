@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Kind},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::{listed, quoted},
 };
@@ -32,11 +32,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let (Some(scaled), Some(template)) = (case.scaled(), case.pod_template()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let (Some(scaled), Some(template)) = (context.scaled(), context.pod_template()) else {
         return;
     };
-    let is_job = case.object.key.kind == Kind::ScaledJob;
+    let is_job = context.object.key.kind == Kind::ScaledJob;
     if template.containers.is_empty() {
         // A target without containers just has an empty env.
         if is_job {
@@ -58,7 +58,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         .fields("envSourceContainerName");
         let message = format!(
             "{} has no container {}, so every trigger fails",
-            case.pods_title(),
+            context.pods_title(),
             quoted(name)
         );
         let names = listed(
@@ -73,7 +73,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         findings.push(
             RULE.finding(path, message, help)
                 .about(name)
-                .depending_on(case.target_key()),
+                .depending_on(context.target_key()),
         );
     }
 }

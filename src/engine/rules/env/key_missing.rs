@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use crate::engine::{
     catalog::Source,
     finding::{Field, Finding, Severity},
-    resolve::{Case, Gap},
+    resolve::{Gap, RuleContext},
     rules::{Example, Impact, Rule, missing},
     wording::quoted,
 };
@@ -45,9 +45,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
     let mut reported = HashSet::new();
-    for trigger in &case.triggers {
+    for trigger in &context.triggers {
         for (name, supply) in trigger.env.iter() {
             let Some(Gap::Key { holder, key, blank }) = supply.gap() else {
                 continue;
@@ -56,7 +56,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             let field = format!("{name}FromEnv");
             let variable = trigger.spec.metadata.get(&field).unwrap_or(name);
             if !needed
-                && (*blank || case.is_optional(variable) || reported.contains(&(holder, key)))
+                && (*blank || context.is_optional(variable) || reported.contains(&(holder, key)))
             {
                 continue;
             }
@@ -69,30 +69,30 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             let finding = RULE
                 .finding(trigger.metadata_path(field), message, help)
                 .about(format_args!("{holder}/{key}/{needed}"));
-            let finding = finding.written_in(case.pods_key(), Field::key_in(holder, key));
+            let finding = finding.written_in(context.pods_key(), Field::key_in(holder, key));
             let finding = finding.depending_on(holder.clone()).warning_if(!needed);
-            findings.push(missing::with_keys(finding, case, holder, key, *blank));
+            findings.push(missing::with_keys(finding, context, holder, key, *blank));
             reported.insert((holder, key));
         }
     }
 
-    for (variable, gap) in &case.env_gaps {
+    for (variable, gap) in &context.env_gaps {
         if let Gap::Key { holder, key, .. } = gap
             && reported.insert((holder, key))
         {
             let message = format!(
                 "the variable {} of {} reads the key {}, which is not in {holder}",
                 quoted(variable),
-                case.pods_title(),
+                context.pods_title(),
                 quoted(key)
             );
             let finding = RULE
-                .finding(case.object.pods_path(), message, HELP)
-                .written_in(case.pods_key(), Field::key_in(holder, key))
+                .finding(context.object.pods_path(), message, HELP)
+                .written_in(context.pods_key(), Field::key_in(holder, key))
                 .about(format_args!("{holder}/{key}/false"));
             findings.push(missing::with_keys(
                 finding.depending_on(holder.clone()).warning_if(true),
-                case,
+                context,
                 holder,
                 key,
                 false,

@@ -1,6 +1,6 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::{Case, Purpose},
+    resolve::{Purpose, RuleContext},
     rules::{Example, Impact, Rule, missing},
     wording::quoted,
 };
@@ -40,20 +40,20 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for reference in missing::references(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for reference in missing::references(context) {
         let Purpose::Env(container) = &reference.purpose else {
             continue;
         };
         let purpose = format!(
             ", in the env of container {} of {},",
             quoted(container),
-            case.pods_title()
+            context.pods_title()
         );
         let help = "create it, or mark the container's reference to it `optional: true`".into();
         findings.push(missing::object(
             &RULE,
-            case,
+            context,
             reference,
             &purpose,
             ", so every trigger fails",

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{Key, Kind},
-    resolve::{Case, Purpose},
+    resolve::{Purpose, RuleContext},
     rules::{Example, Impact, Rule, missing},
     world::Lookup,
 };
@@ -38,9 +38,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
     let Some(reference) =
-        missing::references(case).find(|reference| reference.purpose == Purpose::Target)
+        missing::references(context).find(|reference| reference.purpose == Purpose::Target)
     else {
         return;
     };
@@ -50,7 +50,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             kind,
             ..reference.key.clone()
         });
-    let help = match others.find(|other| matches!(case.hints.get(other), Lookup::Found(_))) {
+    let help = match others.find(|other| matches!(context.hints.get(other), Lookup::Found(_))) {
         Some(other) => format!(
             "{other} exists: set `apiVersion: apps/v1` and `kind: {}` in scaleTargetRef to scale it",
             other.kind
@@ -59,7 +59,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     };
     findings.push(missing::object(
         &RULE,
-        case,
+        context,
         reference,
         "",
         ", so there is nothing to scale yet",

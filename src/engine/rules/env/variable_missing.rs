@@ -2,7 +2,7 @@ use crate::engine::{
     catalog::Source,
     finding::{Finding, Severity},
     model::{Container, EnvSource, FieldPath, Key, Kind, Text},
-    resolve::{Case, Gap, Supply, Unset},
+    resolve::{Gap, RuleContext, Supply, Unset},
     rules::{Example, Impact, Rule},
     wording::{nearest, quoted},
 };
@@ -45,8 +45,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for trigger in &case.triggers {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for trigger in &context.triggers {
         for (name, supply) in trigger
             .env
             .iter()
@@ -54,11 +54,11 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         {
             // Another rule says so if the scaler never looks at this key.
             if trigger.scaler.is_none_or(|scaler| {
-                scaler.open || scaler.reads(Source::Env, name, case.keda.version)
+                scaler.open || scaler.reads(Source::Env, name, context.keda.version)
             }) {
                 let path = trigger.metadata_path(format!("{name}FromEnv"));
                 findings.extend(report(
-                    case,
+                    context,
                     supply,
                     path,
                     trigger.needs(Source::Env, name),
@@ -67,15 +67,15 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             }
         }
     }
-    for used in &case.authentications {
+    for used in &context.authentications {
         for supply in used.parameters().filter(|supply| supply.gap().is_some()) {
-            let needy = case.needing(used, &supply.name);
+            let needy = context.needing(used, &supply.name);
             let path = needy.map_or_else(
                 || used.path(FieldPath::default()),
                 |trigger| trigger.path().fields("authenticationRef"),
             );
             findings.extend(report(
-                case,
+                context,
                 supply,
                 path,
                 needy.is_some(),
@@ -86,7 +86,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
 }
 
 fn report(
-    case: &Case,
+    context: &RuleContext,
     supply: &Supply,
     path: FieldPath,
     needed: bool,
@@ -100,12 +100,12 @@ fn report(
     else {
         return None;
     };
-    let pods = case.pods_title();
+    let pods = context.pods_title();
     let place = format!("container {} of {pods}", quoted(container));
     let (problem, help) = match why {
         Unset::Hidden(_) => return None,
         Unset::Blank if !needed => return None,
-        Unset::SourceAbsent(_) if !needed && case.is_optional(variable) => return None,
+        Unset::SourceAbsent(_) if !needed && context.is_optional(variable) => return None,
         Unset::Blank => (format!("is blank in {place}"), "give it a value".into()),
         Unset::Undefined => (
             format!("is not in the env of {place}"),
@@ -118,7 +118,7 @@ fn report(
         Unset::PrefixIgnored => (
             format!(
                 "could get its name only from envFrom.prefix in {place}, which KEDA {} ignores",
-                case.keda.version
+                context.keda.version
             ),
             "name the key without the prefix, or upgrade to KEDA 2.18".into(),
         ),
@@ -162,24 +162,24 @@ fn report(
 
     let evidence = match why {
         Unset::SourceAbsent(source) | Unset::SourceMissing(source) => Some(source.clone()),
-        _ => case
+        _ => context
             .target_key()
             .or_else(|| authentication.cloned())
-            .or_else(|| first_source(case, container)),
+            .or_else(|| first_source(context, container)),
     };
     let finding = RULE
         .finding(path, message, help)
         .about(format_args!("{}/{variable}/{needed}", supply.name));
     let finding = finding.depending_on(evidence).warning_if(!needed);
     if *why == Unset::Undefined
-        && let Some(other) = container_with(case, variable)
+        && let Some(other) = container_with(context, variable)
     {
         let field = if authentication.is_some() {
             "containerName"
         } else {
             "envSourceContainerName"
         };
-        let place = match (authentication, case.scaled_object()) {
+        let place = match (authentication, context.scaled_object()) {
             (Some(_), _) => "the authentication's env entry",
             (None, Some(_)) => "scaleTargetRef",
             (None, None) => "spec",
@@ -190,10 +190,10 @@ fn report(
         );
         return Some(Finding { help, ..finding });
     }
-    let defined = case
+    let defined = context
         .pod_template()
         .and_then(|template| template.container(Some(container)))
-        .filter(|_| case.may_suggest());
+        .filter(|_| context.may_suggest());
     let near = nearest(
         variable,
         defined
@@ -210,14 +210,14 @@ fn report(
 }
 
 /// A container that defines the variable. A Secret's keys are not for every reader to learn.
-fn container_with<'c>(case: &'c Case, variable: &Text) -> Option<&'c Text> {
+fn container_with<'c>(context: &'c RuleContext, variable: &Text) -> Option<&'c Text> {
     let holds = |(prefix, source): &(Text, EnvSource)| {
         let key = Key::new(
             source.kind(),
-            case.object.key.namespace.clone(),
+            context.object.key.namespace.clone(),
             source.name.clone(),
         );
-        let holder = case
+        let holder = context
             .hints
             .get(&key)
             .found()
@@ -229,9 +229,9 @@ fn container_with<'c>(case: &'c Case, variable: &Text) -> Option<&'c Text> {
                 .is_some_and(|it| it.entries.get(name).is_some())
         })
     };
-    let containers = &case
+    let containers = &context
         .pod_template()
-        .filter(|it| it.containers.len() > 1 && case.may_suggest())?
+        .filter(|it| it.containers.len() > 1 && context.may_suggest())?
         .containers;
     let defines = |container: &&Container| {
         container.env.iter().any(|(name, _)| name == variable)
@@ -244,15 +244,15 @@ fn container_with<'c>(case: &'c Case, variable: &Text) -> Option<&'c Text> {
 }
 
 /// A ScaledJob holds its own pod template, but a source in `envFrom` may yet gain the key.
-fn first_source(case: &Case, container: &Text) -> Option<Key> {
-    let (_, source) = case
+fn first_source(context: &RuleContext, container: &Text) -> Option<Key> {
+    let (_, source) = context
         .pod_template()?
         .container(Some(container))?
         .env_from
         .first()?;
     Some(Key::new(
         source.kind(),
-        case.object.key.namespace.clone(),
+        context.object.key.namespace.clone(),
         source.name.clone(),
     ))
 }

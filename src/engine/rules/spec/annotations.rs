@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
-    model::{Kind, Mark},
-    resolve::Case,
+    model::{Kind, MetadataKey},
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -37,27 +37,30 @@ const BOOLEANS: [&str; 12] = [
     "1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "FALSE", "False",
 ];
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let marks = &case.object.marks;
-    let mut fault = |mark: Mark, value, problem, help| {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let known_metadata = &context.object.known_metadata;
+    let mut fault = |mark: MetadataKey, value, problem, help| {
         let message = format!("{} is {}, which is {problem}", mark.name(), quoted(value));
         findings.push(
             RULE.finding(mark.annotation_path(), message, help)
                 .about(mark.name()),
         );
     };
-    let switches: &[Mark] = match case.object.key.kind {
+    let switches: &[MetadataKey] = match context.object.key.kind {
         Kind::ScaledObject => &[
-            Mark::Paused,
-            Mark::PausedScaleIn,
-            Mark::PausedScaleOut,
-            Mark::ForceActivation,
+            MetadataKey::Paused,
+            MetadataKey::PausedScaleIn,
+            MetadataKey::PausedScaleOut,
+            MetadataKey::ForceActivation,
         ],
-        Kind::ScaledJob => &[Mark::Paused],
+        Kind::ScaledJob => &[MetadataKey::Paused],
         _ => return,
     };
     for &mark in switches {
-        if let Some(value) = marks.get(mark).filter(|value| !BOOLEANS.contains(value)) {
+        if let Some(value) = known_metadata
+            .get(mark)
+            .filter(|value| !BOOLEANS.contains(value))
+        {
             fault(
                 mark,
                 value,
@@ -67,13 +70,13 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         }
     }
     let is_count = |value: &str| value.parse::<i32>().is_ok_and(|count| count >= 0);
-    if let Some(value) = marks
-        .get(Mark::PausedReplicas)
-        .filter(|value| !is_count(value) && case.scaled_object().is_some())
+    if let Some(value) = known_metadata
+        .get(MetadataKey::PausedReplicas)
+        .filter(|value| !is_count(value) && context.scaled_object().is_some())
     {
         let help = "give a count such as \"0\", or remove the annotation to resume";
         fault(
-            Mark::PausedReplicas,
+            MetadataKey::PausedReplicas,
             value,
             "not a count, so KEDA stops scaling and then fails",
             help,

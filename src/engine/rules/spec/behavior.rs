@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, ScalingRules},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -33,8 +33,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(behavior) = case.scaled_object().and_then(|scaled| scaled.behavior()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(behavior) = context.scaled_object().and_then(|scaled| scaled.behavior()) else {
         return;
     };
     for (direction, rules) in [

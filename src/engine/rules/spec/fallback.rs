@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -36,8 +36,8 @@ pub static RULE: Rule = Rule {
 const REFUSED_SINCE: Version = Version::v2(17);
 const ANY_METRIC_TYPE_SINCE: Version = Version::v2(18);
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case.scaled_object() else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context.scaled_object() else {
         return;
     };
     let Some(fallback) = &scaled.fallback else {
@@ -46,8 +46,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     let fault = |path, message: &str, help| {
         RULE.finding(FieldPath::of(path), message, help)
             .about(message)
-            .warning_if(case.keda.version < REFUSED_SINCE)
-            .doubtful_if(!case.keda.version_is_certain)
+            .warning_if(context.keda.version < REFUSED_SINCE)
+            .doubtful_if(!context.keda.version_is_certain)
     };
 
     if fallback.failure_threshold < 0 || fallback.replicas < 0 {
@@ -87,7 +87,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         ));
     } else if only_values
         && !scaled.triggers.is_empty()
-        && case.keda.version < ANY_METRIC_TYPE_SINCE
+        && context.keda.version < ANY_METRIC_TYPE_SINCE
     {
         let help = "use metricType AverageValue, or upgrade KEDA";
         findings.push(

@@ -4,7 +4,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     formula::{Formula, Problem},
     model::{FieldPath, Scaled},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule, UNCHECKED},
     version::Version,
     wording::{listed, nearest, quoted},
@@ -42,8 +42,8 @@ pub static RULE: Rule = Rule {
 /// How many unknown names of one formula are reported.
 const MOST_NAMES: usize = 16;
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case.scaled_object() else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context.scaled_object() else {
         return;
     };
     let Some(text) = scaled
@@ -105,7 +105,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             findings.push(
                 RULE.finding(path(), message, help)
                     .about(at)
-                    .doubtful_if(case.keda.version > Version::NEWEST),
+                    .doubtful_if(context.keda.version > Version::NEWEST),
             );
         }
         Err(Problem::Unexpected(Some(token))) => findings.push(malformed(format!(
@@ -123,7 +123,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             findings.push(
                 finding
                     .about(name)
-                    .doubtful_if(case.keda.version > Version::NEWEST),
+                    .doubtful_if(context.keda.version > Version::NEWEST),
             );
         }
         Err(Problem::AfterCoalescing(operator)) => {

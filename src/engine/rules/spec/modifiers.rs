@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -33,8 +33,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(modifiers) = case.scaled_object().and_then(|scaled| scaled.modifiers()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(modifiers) = context
+        .scaled_object()
+        .and_then(|scaled| scaled.modifiers())
+    else {
         return;
     };
     let mut fault = |field, message: String, help| {

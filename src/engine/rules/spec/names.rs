@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, is_dns_label},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
     wording::quoted,
@@ -35,11 +35,11 @@ pub static RULE: Rule = Rule {
 const LONGEST_LABEL: usize = 63;
 const HPA_NAME_LIMITED_SINCE: Version = Version::v2(20);
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let (Some(scaled), Some(hpa)) = (case.scaled_object(), case.object.hpa_name()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let (Some(scaled), Some(hpa)) = (context.scaled_object(), context.object.hpa_name()) else {
         return;
     };
-    let length = case.object.key.name.len();
+    let length = context.object.key.name.len();
     let hpa_path = || FieldPath::of("spec.advanced.horizontalPodAutoscalerConfig.name");
 
     if length > LONGEST_LABEL {
@@ -62,7 +62,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             hpa.len()
         );
         let help = "shorten the object's name, or set a short spec.advanced.horizontalPodAutoscalerConfig.name";
-        let is_limited = case.keda.is_at_least(HPA_NAME_LIMITED_SINCE) == Some(true);
+        let is_limited = context.keda.is_at_least(HPA_NAME_LIMITED_SINCE) == Some(true);
         findings.push(
             RULE.finding(path, message, help)
                 .about("hpa length")

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::{FieldPath, Kind},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -31,11 +31,14 @@ pub static RULE: Rule = Rule {
 
 const DEFAULT_MAXIMUM: i32 = 100;
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case.scaled().filter(|_| case.object.has_known_counts()) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context
+        .scaled()
+        .filter(|_| context.object.has_known_counts())
+    else {
         return;
     };
-    let is_job = case.object.key.kind == Kind::ScaledJob;
+    let is_job = context.object.key.kind == Kind::ScaledJob;
     let mut fault = |field, message: String, help| {
         let other = if field == "minReplicaCount" {
             "spec.maxReplicaCount"

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -28,8 +28,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case.scaled_object() else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context.scaled_object() else {
         return;
     };
     if scaled.min_replica_count.unwrap_or(0) == 0 && scaled.has_only_resource_triggers() {

@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Edit, Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -33,8 +33,11 @@ pub static RULE: Rule = Rule {
 
 const DEPRECATED: Version = Version::v2(8);
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let Some(scaled) = case.scaled().filter(|_| case.keda.version >= DEPRECATED) else {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let Some(scaled) = context
+        .scaled()
+        .filter(|_| context.keda.version >= DEPRECATED)
+    else {
         return;
     };
     let Some(old) = scaled
@@ -66,6 +69,6 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
     findings.push(
         finding
             .with_edits(edit)
-            .doubtful_if(!case.keda.version_is_certain),
+            .doubtful_if(!context.keda.version_is_certain),
     );
 }

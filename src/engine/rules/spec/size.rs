@@ -2,7 +2,7 @@ use crate::engine::{
     finding::{Finding, Severity},
     limits,
     model::{Body, FieldPath},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -17,8 +17,8 @@ pub static RULE: Rule = Rule {
     example: Example(""),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    if case.object.body == Body::TooLarge {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if context.object.body == Body::TooLarge {
         let message = format!(
             "it has more than {} triggers, or more than {} fields and list items, so nothing in it is checked",
             limits::TRIGGERS,
@@ -28,5 +28,5 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         findings.push(RULE.finding(FieldPath::of("spec"), message, help));
     }
     // Only in a debug build, for the tests of what a panic does to the server and the commands.
-    debug_assert!(!case.object.key.name.starts_with("scaleguard-test-panic"));
+    debug_assert!(!context.object.key.name.starts_with("scaleguard-test-panic"));
 }

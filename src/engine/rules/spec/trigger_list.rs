@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use crate::engine::{
     finding::{Finding, Severity},
     model::FieldPath,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -56,8 +56,8 @@ pub static DUPLICATE_NAME: Rule = Rule {
     ),
 };
 
-pub(super) fn no_triggers(case: &Case, findings: &mut Vec<Finding>) {
-    if case.scaled().is_some() && case.triggers.is_empty() {
+pub(super) fn no_triggers(context: &RuleContext, findings: &mut Vec<Finding>) {
+    if context.scaled().is_some() && context.triggers.is_empty() {
         let path = FieldPath::of("spec.triggers");
         findings.push(NO_TRIGGERS.finding(
             path,
@@ -67,12 +67,12 @@ pub(super) fn no_triggers(case: &Case, findings: &mut Vec<Finding>) {
     }
 }
 
-pub(super) fn duplicate_name(case: &Case, findings: &mut Vec<Finding>) {
+pub(super) fn duplicate_name(context: &RuleContext, findings: &mut Vec<Finding>) {
     let mut seen = HashSet::new();
-    for trigger in &case.triggers {
+    for trigger in &context.triggers {
         let name = &trigger.spec.name;
         if !name.is_empty() && !seen.insert(name) {
-            let is_refused = case.validates_triggers();
+            let is_refused = context.validates_triggers();
             let effect = match is_refused {
                 Some(false) => "which KEDA 2.14 will refuse",
                 _ => "so KEDA runs none of them",

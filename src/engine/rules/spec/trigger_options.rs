@@ -1,7 +1,7 @@
 use crate::engine::{
     finding::{Finding, Severity},
     model::Kind,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -30,9 +30,9 @@ pub static RULE: Rule = Rule {
 
 const JOB_METRIC_TYPE_REFUSED: Version = Version::v2(7);
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let is_job = case.object.key.kind == Kind::ScaledJob;
-    for trigger in &case.triggers {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let is_job = context.object.key.kind == Kind::ScaledJob;
+    for trigger in &context.triggers {
         let spec = trigger.spec;
         let refusal = |field, message: String| {
             RULE.finding(
@@ -48,7 +48,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                     "useCachedMetrics",
                     format!("KEDA refuses useCachedMetrics on a {} trigger", spec.scaler),
                 )
-                .warning_if(case.validates_triggers() != Some(true)),
+                .warning_if(context.validates_triggers() != Some(true)),
             );
         } else if spec.use_cached_metrics && is_job {
             findings.push(
@@ -64,7 +64,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 "metricType",
                 "KEDA refuses metricType in a ScaledJob, which has no HPA".into(),
             );
-            findings.push(finding.doubtful_if(case.keda.version < JOB_METRIC_TYPE_REFUSED));
+            findings.push(finding.doubtful_if(context.keda.version < JOB_METRIC_TYPE_REFUSED));
         }
     }
 }

@@ -2,7 +2,7 @@ use super::faults;
 use crate::engine::{
     catalog::Problem,
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -32,6 +32,6 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    findings.extend(faults::conditions(&RULE, case, Problem::Conflict));
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    findings.extend(faults::conditions(&RULE, context, Problem::Conflict));
 }

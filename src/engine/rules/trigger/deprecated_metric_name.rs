@@ -2,7 +2,7 @@ use super::served;
 use crate::engine::{
     catalog::Source,
     finding::{Edit, Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -38,12 +38,12 @@ pub const METRIC_NAME: &str = "metricName";
 const DEPRECATED: Version = Version::v2(10);
 const REMOVED: Version = Version::v2(12);
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let version = case.keda.version;
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let version = context.keda.version;
     if version < DEPRECATED {
         return;
     }
-    for (trigger, scaler) in served(case) {
+    for (trigger, scaler) in served(context) {
         if trigger.spec.metadata.get(METRIC_NAME).is_none()
             || scaler.reads(Source::Metadata, METRIC_NAME, version)
         {
@@ -62,8 +62,8 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 release < version && scaler.reads(Source::Metadata, METRIC_NAME, release)
             })
             .last();
-        let edit = (case.keda.surely_has(DEPRECATED)
-            && (last_read.is_none() || case.keda.version_is_known))
+        let edit = (context.keda.surely_has(DEPRECATED)
+            && (last_read.is_none() || context.keda.version_is_known))
             .then(|| Edit::Remove(path.clone()));
         let finding = RULE.finding(
             path,
@@ -73,7 +73,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         findings.push(
             finding
                 .about(scaler.name)
-                .doubtful_if(!case.keda.version_is_certain)
+                .doubtful_if(!context.keda.version_is_certain)
                 .with_edits(edit),
         );
     }

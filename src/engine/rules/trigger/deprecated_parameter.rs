@@ -1,7 +1,7 @@
 use super::faults;
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -32,8 +32,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    findings.extend(faults::retired(&RULE, case, false, |retired, title| {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    findings.extend(faults::retired(&RULE, context, false, |retired, title| {
         let end = retired
             .removed
             .map(|removed| format!(", and {removed} removes it"))

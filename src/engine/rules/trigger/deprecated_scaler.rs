@@ -1,7 +1,7 @@
 use super::served;
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -29,11 +29,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for (trigger, scaler) in served(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for (trigger, scaler) in served(context) {
         if let Some(since) = scaler
             .deprecated
-            .filter(|&since| since <= case.keda.version)
+            .filter(|&since| since <= context.keda.version)
         {
             let end = scaler
                 .removed
@@ -47,7 +47,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             findings.push(
                 finding
                     .about(scaler.name)
-                    .doubtful_if(!case.keda.version_is_certain),
+                    .doubtful_if(!context.keda.version_is_certain),
             );
         }
     }

@@ -5,23 +5,23 @@ use crate::engine::{
     catalog::{Cause, Condition, Fault, Place, Problem, Read, Retired, Rewrite, Scaler, Source},
     finding::{Edit, Finding},
     model::FieldPath,
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Impact, Rule},
 };
 
 /// A fault, with the trigger that has it.
 #[derive(Clone, Copy)]
 pub struct Found<'c> {
-    pub case: &'c Case<'c>,
+    pub context: &'c RuleContext<'c>,
     pub trigger: &'c Trigger<'c>,
     pub scaler: &'static Scaler,
     pub fault: &'c Fault,
 }
 
-pub fn all<'c>(case: &'c Case) -> impl Iterator<Item = Found<'c>> {
-    served(case).flat_map(move |(trigger, scaler)| {
+pub fn all<'c>(context: &'c RuleContext) -> impl Iterator<Item = Found<'c>> {
+    served(context).flat_map(move |(trigger, scaler)| {
         trigger.faults.iter().map(move |fault| Found {
-            case,
+            context,
             trigger,
             scaler,
             fault,
@@ -32,10 +32,10 @@ pub fn all<'c>(case: &'c Case) -> impl Iterator<Item = Found<'c>> {
 /// A finding for each condition with this problem that holds, in the catalog's own words.
 pub fn conditions(
     rule: &'static Rule,
-    case: &Case,
+    context: &RuleContext,
     problem: Problem,
 ) -> impl Iterator<Item = Finding> {
-    all(case).filter_map(move |found| match found.fault.cause {
+    all(context).filter_map(move |found| match found.fault.cause {
         Cause::Condition(condition, place) if condition.problem == problem => {
             Some(found.condition(rule, condition, place))
         }
@@ -46,15 +46,15 @@ pub fn conditions(
 /// A finding for each retired key that is `removed` by now, or else only deprecated.
 pub fn retired(
     rule: &'static Rule,
-    case: &Case,
+    context: &RuleContext,
     removed: bool,
     message: impl Fn(&Retired, &str) -> Option<String>,
 ) -> impl Iterator<Item = Finding> {
-    all(case).filter_map(move |found| {
+    all(context).filter_map(move |found| {
         let Cause::Retired(retired, rewrite) = found.fault.cause else {
             return None;
         };
-        if retired.is_removed(case.keda.version) != removed {
+        if retired.is_removed(context.keda.version) != removed {
             return None;
         }
         let path = found.path(retired.place);
@@ -62,7 +62,7 @@ pub fn retired(
             .filter(|_| {
                 retired
                     .deprecated
-                    .is_some_and(|since| case.keda.surely_has(since))
+                    .is_some_and(|since| context.keda.surely_has(since))
             })
             .map(|rewrite| found.edits(&path, rewrite));
         let finding = found.finding(
@@ -73,12 +73,12 @@ pub fn retired(
         );
         Some(
             finding
-                .at_most(if retired.is_ignored(case.keda.version) {
+                .at_most(if retired.is_ignored(context.keda.version) {
                     Impact::Deprecated
                 } else {
                     Impact::Broken
                 })
-                .doubtful_if(!case.keda.version_is_certain)
+                .doubtful_if(!context.keda.version_is_certain)
                 .with_edits(edits.unwrap_or_default()),
         )
     })
@@ -113,7 +113,7 @@ impl Found<'_> {
         condition: &Condition,
         given: Option<Place>,
     ) -> Finding {
-        let version = self.case.keda.version;
+        let version = self.context.keda.version;
         let mut subjects = self.scaler.subjects(condition, version);
         // Of several choices, none is the one to point at.
         let only = subjects.next().filter(|_| subjects.next().is_none());

@@ -5,7 +5,7 @@ use crate::engine::{
     catalog::{Fault, Place, Read, Reason, Scaler, Source},
     finding::Finding,
     model::FieldPath,
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Impact, Rule},
     version::Version,
     wording::{nearest, quoted},
@@ -24,10 +24,12 @@ pub struct Ignored<'c> {
 }
 
 /// The ignored keys of every trigger's metadata, but for those reported as a missing parameter's cause.
-pub fn in_metadata<'c>(case: &'c Case) -> impl Iterator<Item = Ignored<'c>> {
-    served(case)
+pub fn in_metadata<'c>(context: &'c RuleContext) -> impl Iterator<Item = Ignored<'c>> {
+    served(context)
         .flat_map(|(trigger, scaler)| of(trigger, scaler))
-        .filter(|stray| stray.source != Source::Auth && !stray.explains_a_fault(case.keda.version))
+        .filter(|stray| {
+            stray.source != Source::Auth && !stray.explains_a_fault(context.keda.version)
+        })
 }
 
 /// Those of metadata first. `metricName` has a rule of its own.
@@ -101,16 +103,16 @@ impl<'c> Ignored<'c> {
     }
 
     /// For a KEDA that is newer than the catalog, and so may well read it.
-    pub fn unchecked(&self, rule: &'static Rule, case: &Case) -> Finding {
+    pub fn unchecked(&self, rule: &'static Rule, context: &RuleContext) -> Finding {
         let message = format!(
             "{} is unchecked: KEDA {} does not read it there, and scaleguard does not know KEDA {}",
             self.title(),
             Version::NEWEST,
-            case.keda.version
+            context.keda.version
         );
         self.finding(
             rule,
-            case,
+            context,
             message,
             "see that your KEDA's documentation has it, or upgrade scaleguard",
         )
@@ -120,7 +122,7 @@ impl<'c> Ignored<'c> {
     pub fn finding(
         &self,
         rule: &'static Rule,
-        case: &Case,
+        context: &RuleContext,
         message: String,
         help: impl Into<String>,
     ) -> Finding {
@@ -132,7 +134,9 @@ impl<'c> Ignored<'c> {
         rule.finding(self.path(), message, help)
             .about(format_args!("{} {}", self.scaler.name, self.key))
             .depending_on(used.map(|used| used.key().clone()))
-            .doubtful_if(!case.keda.version_is_certain || !self.scaler.is_exact(case.keda.version))
+            .doubtful_if(
+                !context.keda.version_is_certain || !self.scaler.is_exact(context.keda.version),
+            )
     }
 }
 

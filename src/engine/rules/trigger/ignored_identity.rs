@@ -2,7 +2,7 @@ use crate::engine::{
     catalog::Read,
     finding::{Finding, Severity},
     placeholder,
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
     rules::{Example, Impact, Rule},
     version::Version,
     wording::quoted,
@@ -36,10 +36,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let is_known = case.keda.version <= Version::NEWEST;
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let is_known = context.keda.version <= Version::NEWEST;
     findings.extend(
-        case.triggers
+        context
+            .triggers
             .iter()
             .filter(|_| is_known)
             .filter_map(ignored),

@@ -2,7 +2,7 @@ use super::faults::{self, Found};
 use crate::engine::{
     catalog::{Cause, Flaw, Parameter, Place, Problem, Source},
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::{nearest, quoted},
 };
@@ -34,16 +34,22 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for found in faults::all(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for found in faults::all(context) {
         if let Cause::Invalid(parameter, place, flaw) = found.fault.cause {
-            findings.push(invalid(case, found, parameter, place, flaw));
+            findings.push(invalid(context, found, parameter, place, flaw));
         }
     }
-    findings.extend(faults::conditions(&RULE, case, Problem::Invalid));
+    findings.extend(faults::conditions(&RULE, context, Problem::Invalid));
 }
 
-fn invalid(case: &Case, found: Found, parameter: &Parameter, place: Place, flaw: Flaw) -> Finding {
+fn invalid(
+    context: &RuleContext,
+    found: Found,
+    parameter: &Parameter,
+    place: Place,
+    flaw: Flaw,
+) -> Finding {
     let written = found
         .trigger
         .spec
@@ -65,7 +71,7 @@ fn invalid(case: &Case, found: Found, parameter: &Parameter, place: Place, flaw:
         holder,
         shown.and_then(|text| likely_value(parameter, text.trim(), flaw)),
     ) {
-        (Some(holder), _) => format!("correct the value in {}", case.title(&holder)),
+        (Some(holder), _) => format!("correct the value in {}", context.title(&holder)),
         (None, Some(advice)) => advice,
         (None, None) => match parameter.default {
             Some(default) if !default.is_empty() => {

@@ -2,7 +2,7 @@ use super::ignored;
 use crate::engine::{
     catalog::Reason,
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -38,11 +38,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for stray in ignored::in_metadata(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for stray in ignored::in_metadata(context) {
         if let Reason::Legacy(new) = stray.reason {
             let message = format!("{} is from KEDA 1.x, and KEDA 2 ignores it", stray.title());
-            findings.push(stray.finding(&RULE, case, message, format!("use `{new}`")));
+            findings.push(stray.finding(&RULE, context, message, format!("use `{new}`")));
         }
     }
 }

@@ -2,7 +2,7 @@ use super::ignored;
 use crate::engine::{
     catalog::Reason,
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -31,8 +31,8 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for stray in ignored::in_metadata(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for stray in ignored::in_metadata(context) {
         if let Reason::Misplaced(parameter) = stray.reason {
             let message = format!(
                 "the {} scaler ignores {} in metadata",
@@ -41,9 +41,9 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             );
             findings.push(stray.finding(
                 &RULE,
-                case,
+                context,
                 message,
-                parameter.how_to_give(case.keda.version),
+                parameter.how_to_give(context.keda.version),
             ));
         }
     }

@@ -5,7 +5,7 @@ use super::{
 use crate::engine::{
     catalog::{Cause, Condition, Parameter, Place, Problem, Reason, Source},
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::{listed, quoted},
 };
@@ -38,9 +38,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
     let first = findings.len();
-    for found in faults::all(case) {
+    for found in faults::all(context) {
         let finding = match found.fault.cause {
             Cause::Missing(parameter, condition) => required(found, parameter, condition),
             Cause::Condition(condition, place) if condition.problem == Problem::Missing => {
@@ -64,7 +64,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
 }
 
 fn required(found: Found, parameter: &Parameter, condition: Option<&Condition>) -> Option<Finding> {
-    let version = found.case.keda.version;
+    let version = found.context.keda.version;
     let is_written = |place: &Place| {
         place
             .metadata_key()
@@ -99,7 +99,7 @@ fn with_cause(found: Found, mut finding: Finding) -> Finding {
         fault,
         ..
     } = found;
-    let version = found.case.keda.version;
+    let version = found.context.keda.version;
     let meant: Vec<_> = ignored::of(trigger, scaler)
         .filter_map(|stray| Some((stray.meant_for(fault, version)?, stray)))
         .collect();

@@ -30,7 +30,7 @@ pub(super) use faults::Found;
 use super::Entry;
 use crate::engine::{
     catalog::Scaler,
-    resolve::{Case, Trigger},
+    resolve::{RuleContext, Trigger},
 };
 
 pub static RULES: &[Entry] = &[
@@ -84,13 +84,16 @@ pub static RULES: &[Entry] = &[
 ];
 
 /// The triggers whose type the catalog has, in any release.
-fn known<'c>(case: &'c Case) -> impl Iterator<Item = (&'c Trigger<'c>, &'static Scaler)> {
-    case.triggers
+fn known<'c>(context: &'c RuleContext) -> impl Iterator<Item = (&'c Trigger<'c>, &'static Scaler)> {
+    context
+        .triggers
         .iter()
         .filter_map(|trigger| Some((trigger, trigger.scaler?)))
 }
 
 /// The triggers whose type this KEDA has.
-fn served<'c>(case: &'c Case) -> impl Iterator<Item = (&'c Trigger<'c>, &'static Scaler)> {
-    known(case).filter(|(_, scaler)| scaler.exists_in(case.keda.version))
+fn served<'c>(
+    context: &'c RuleContext,
+) -> impl Iterator<Item = (&'c Trigger<'c>, &'static Scaler)> {
+    known(context).filter(|(_, scaler)| scaler.exists_in(context.keda.version))
 }

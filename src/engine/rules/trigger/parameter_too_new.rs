@@ -2,7 +2,7 @@ use super::ignored;
 use crate::engine::{
     catalog::Reason,
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -31,15 +31,15 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for stray in ignored::in_metadata(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for stray in ignored::in_metadata(context) {
         if let Reason::TooNew(release) = stray.reason {
             let message = format!(
                 "{} needs KEDA {release}, and {} ignores it",
                 stray.title(),
-                case.keda.version
+                context.keda.version
             );
-            findings.push(stray.finding(&RULE, case, message, "upgrade KEDA, or remove it"));
+            findings.push(stray.finding(&RULE, context, message, "upgrade KEDA, or remove it"));
         }
     }
 }

@@ -3,7 +3,7 @@ use crate::engine::{
     catalog::{Source, url_password},
     finding::{Finding, Severity},
     placeholder,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::quoted,
 };
@@ -46,9 +46,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let version = case.keda.version;
-    for (trigger, scaler) in served(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let version = context.keda.version;
+    for (trigger, scaler) in served(context) {
         for (key, value) in trigger.spec.metadata.iter() {
             let Some(parameter) = scaler.reader(Source::Metadata, key, version) else {
                 continue;

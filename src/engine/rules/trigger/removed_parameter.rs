@@ -1,7 +1,7 @@
 use super::faults;
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -31,9 +31,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let version = case.keda.version;
-    findings.extend(faults::retired(&RULE, case, true, |retired, title| {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let version = context.keda.version;
+    findings.extend(faults::retired(&RULE, context, true, |retired, title| {
         let effect = if retired.is_ignored(version) {
             "ignores it"
         } else {

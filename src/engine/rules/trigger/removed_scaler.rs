@@ -1,7 +1,7 @@
 use super::known;
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -28,18 +28,18 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for (trigger, scaler) in known(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for (trigger, scaler) in known(context) {
         if let Some(removed) = scaler
             .removed
-            .filter(|&removed| removed <= case.keda.version)
+            .filter(|&removed| removed <= context.keda.version)
         {
             let message = format!("the `{}` scaler was removed in KEDA {removed}", scaler.name);
             let finding = RULE.finding(trigger.path().fields("type"), message, scaler.instead);
             findings.push(
                 finding
                     .about(scaler.name)
-                    .doubtful_if(!case.keda.version_is_certain),
+                    .doubtful_if(!context.keda.version_is_certain),
             );
         }
     }

@@ -1,7 +1,7 @@
 use super::known;
 use crate::engine::{
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -30,9 +30,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let version = case.keda.version;
-    for (trigger, scaler) in known(case).filter(|(_, scaler)| version < scaler.since) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let version = context.keda.version;
+    for (trigger, scaler) in known(context).filter(|(_, scaler)| version < scaler.since) {
         let message = format!(
             "`{}` needs KEDA {}, and this is {version}",
             scaler.name, scaler.since
@@ -45,7 +45,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         findings.push(
             finding
                 .about(scaler.name)
-                .doubtful_if(!case.keda.version_is_certain),
+                .doubtful_if(!context.keda.version_is_certain),
         );
     }
 }

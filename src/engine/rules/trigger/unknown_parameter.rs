@@ -2,7 +2,7 @@ use super::ignored;
 use crate::engine::{
     catalog::Reason,
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -58,8 +58,8 @@ const FIELDS: [(&str, &[&str]); 3] = [
     ),
 ];
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for stray in ignored::in_metadata(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for stray in ignored::in_metadata(context) {
         if let Some((home, _)) = FIELDS
             .iter()
             .find(|(_, fields)| fields.contains(&stray.key))
@@ -68,7 +68,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
                 "{} is not a parameter of the scaler, so KEDA ignores it in metadata",
                 stray.title()
             );
-            findings.push(stray.finding(&RULE, case, message, format!("move it {home}")));
+            findings.push(stray.finding(&RULE, context, message, format!("move it {home}")));
             continue;
         }
         let lead = match stray.reason {
@@ -78,10 +78,10 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             _ => continue,
         };
         let scaler = stray.scaler.name;
-        if case.keda.version > Version::NEWEST && !matches!(stray.reason, Reason::Dropped(_)) {
+        if context.keda.version > Version::NEWEST && !matches!(stray.reason, Reason::Dropped(_)) {
             findings.push(
                 lead.into_iter()
-                    .fold(stray.unchecked(&RULE, case), Finding::with_lead),
+                    .fold(stray.unchecked(&RULE, context), Finding::with_lead),
             );
             continue;
         }
@@ -90,7 +90,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             stray.title()
         );
         let help = format!("remove it; `scaleguard explain {scaler}` lists the parameters");
-        let finding = stray.finding(&RULE, case, message, help);
+        let finding = stray.finding(&RULE, context, message, help);
         findings.push(lead.into_iter().fold(finding, Finding::with_lead));
     }
 }

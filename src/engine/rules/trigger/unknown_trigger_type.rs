@@ -1,7 +1,7 @@
 use crate::engine::{
     catalog,
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
     wording::{nearest, quoted},
@@ -33,15 +33,15 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let version = case.keda.version;
-    for trigger in case
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let version = context.keda.version;
+    for trigger in context
         .triggers
         .iter()
         .filter(|trigger| trigger.scaler.is_none())
     {
         let name = &trigger.spec.scaler;
-        if case.keda.has_vendor_scaler(name) {
+        if context.keda.has_vendor_scaler(name) {
             let message = format!(
                 "{} is a vendor's scaler, so its metadata is not checked",
                 quoted(name)
@@ -54,7 +54,7 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             findings.push(finding.about(name).note());
             continue;
         }
-        let may_be_new = version > Version::NEWEST || !case.keda.version_is_certain;
+        let may_be_new = version > Version::NEWEST || !context.keda.version_is_certain;
         let message = if name.is_empty() {
             "the trigger has no `type`".to_owned()
         } else if may_be_new {

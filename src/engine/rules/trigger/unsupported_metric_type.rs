@@ -2,7 +2,7 @@ use super::faults::{self, Found};
 use crate::engine::{
     catalog::{Cause, Inputs},
     finding::{Finding, Severity},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::{listed, quoted},
 };
@@ -33,8 +33,9 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for found in faults::all(case).filter(|found| matches!(found.fault.cause, Cause::MetricType)) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for found in faults::all(context).filter(|found| matches!(found.fault.cause, Cause::MetricType))
+    {
         let Found {
             trigger, scaler, ..
         } = found;
@@ -45,12 +46,12 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             quoted(given)
         );
         let allowed = scaler
-            .metric_types(case.keda.version)
+            .metric_types(context.keda.version)
             .iter()
             .map(|name| format!("`{name}`"));
         let help = format!("set it to {}", listed(allowed, "or"));
         // A scaler refuses only `Utilization` itself. Any other word is refused in the HPA, if it gets there.
-        let reaches_hpa = case.scaled_object().is_some() && !trigger.feeds_formula();
+        let reaches_hpa = context.scaled_object().is_some() && !trigger.feeds_formula();
         let harmless = !reaches_hpa && given != "Utilization" && !trigger.spec.is_resource();
         findings.push(
             found

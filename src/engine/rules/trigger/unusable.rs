@@ -5,7 +5,7 @@ use crate::engine::{
     catalog::{Cause, Condition, Parameter, Problem, Source},
     finding::{Finding, Severity},
     model::Kind,
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
 };
 
@@ -124,11 +124,11 @@ pub static PARAMETER: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    for found in faults::all(case) {
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    for found in faults::all(context) {
         let finding = match found.fault.cause {
             Cause::Unusable(parameter, place) if parameter.target => {
-                let effect = if is_job(case) {
+                let effect = if is_job(context) {
                     "this trigger starts no Jobs"
                 } else {
                     "the API server refuses the HPA"
@@ -168,20 +168,20 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
             }
             _ => continue,
         };
-        let spares_the_hpa = is_job(case) && finding.rule.id == TARGET.id;
+        let spares_the_hpa = is_job(context) && finding.rule.id == TARGET.id;
         findings.push(finding.warning_if(spares_the_hpa));
     }
 }
 
-fn is_job(case: &Case) -> bool {
-    case.object.key.kind == Kind::ScaledJob
+fn is_job(context: &RuleContext) -> bool {
+    context.object.key.kind == Kind::ScaledJob
 }
 
 fn rule_of(found: Found, condition: &Condition) -> &'static Rule {
     let is_about = |test: fn(&Parameter) -> bool| {
         found
             .scaler
-            .subjects(condition, found.case.keda.version)
+            .subjects(condition, found.context.keda.version)
             .any(test)
     };
     if condition.at_identity {

@@ -8,7 +8,7 @@ use crate::engine::{
     catalog::{Reason, Scaler, Source},
     finding::{Finding, Severity},
     model::{Key, Kind},
-    resolve::Case,
+    resolve::RuleContext,
     rules::{Example, Impact, Rule},
     version::Version,
 };
@@ -51,16 +51,16 @@ pub static RULE: Rule = Rule {
     ),
 };
 
-pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
-    let version = case.keda.version;
-    let mut unread = served(case)
+pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
+    let version = context.keda.version;
+    let mut unread = served(context)
         .flat_map(|(trigger, scaler)| ignored::of(trigger, scaler))
         .filter(|stray| stray.source == Source::Auth)
         .peekable();
     if unread.peek().is_none() {
         return;
     }
-    let users = users(case);
+    let users = users(context);
     let mut reported = HashSet::new();
     for stray in unread {
         let Some(key) = stray.trigger.authentication.as_ref().map(|used| used.key()) else {
@@ -79,17 +79,17 @@ pub(super) fn check(case: &Case, findings: &mut Vec<Finding>) {
         {
             let message = format!("no trigger here reads {}", stray.title());
             findings.push(match version > Version::NEWEST {
-                true => stray.unchecked(&RULE, case),
-                false => stray.finding(&RULE, case, message, help(&stray, version)),
+                true => stray.unchecked(&RULE, context),
+                false => stray.finding(&RULE, context, message, help(&stray, version)),
             });
         }
     }
 }
 
 /// The scalers that use each authentication, each once. `None` is one of an unknown type.
-fn users<'c>(case: &'c Case) -> HashMap<&'c Key, Vec<Option<&'static Scaler>>> {
+fn users<'c>(context: &'c RuleContext) -> HashMap<&'c Key, Vec<Option<&'static Scaler>>> {
     let mut users = HashMap::<_, Vec<Option<&Scaler>>>::new();
-    for trigger in &case.triggers {
+    for trigger in &context.triggers {
         if let Some(used) = &trigger.authentication {
             let scalers = users.entry(used.key()).or_default();
             let name = |scaler: Option<&Scaler>| scaler.map(|scaler| scaler.name);

@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Conformed {
+pub struct SchemaFindings {
     /// What is wrong under every KEDA.
     pub findings: Vec<Finding>,
     /// The fields that some releases refuse. Which KEDA applies is known only once all is read.
@@ -32,7 +32,7 @@ pub struct Conformed {
     pub is_guess: bool,
 }
 
-impl Conformed {
+impl SchemaFindings {
     /// What is wrong under the CRDs of this KEDA.
     pub fn findings_under(&self, keda: &Installation) -> Vec<Finding> {
         let (version, is_unsure) = (keda.version, !keda.version_is_certain);
@@ -62,7 +62,7 @@ impl Conformed {
 }
 
 /// The object, well typed, so that the other rules can judge it whatever was wrong.
-pub fn conform(kind: &Kind, object: &Origin, result: &mut Conformed) -> Value {
+pub fn conform(kind: &Kind, object: &Origin, result: &mut SchemaFindings) -> Value {
     let mut walk = Walk {
         kind,
         text: &object.file.text,
@@ -113,7 +113,7 @@ struct Walk<'a> {
     kind: &'a Kind,
     text: &'a str,
     path: Vec<Segment>,
-    result: &'a mut Conformed,
+    result: &'a mut SchemaFindings,
 }
 
 impl Walk<'_> {

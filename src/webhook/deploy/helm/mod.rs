@@ -17,7 +17,7 @@ use self::{record::MOST_KEPT, revisions::Revisions};
 pub use self::{release::Release, revisions::Search};
 use crate::{
     cluster::Cluster,
-    engine::model::{Mark, Object, Reader},
+    engine::model::{MetadataKey, Object, Reader},
 };
 
 const MOST_REMEMBERED: usize = 16;
@@ -58,8 +58,11 @@ struct Decoded {
 
 /// Whether it is a hook that is deleted only to be made again, and not once it has run.
 pub fn is_lasting_hook(object: &Object) -> bool {
-    let mut policies = object.marks.list(Mark::HelmHookDeletePolicy);
-    (object.marks.has(Mark::HelmHook) || object.marks.has(Mark::ArgoCdHook))
+    let mut policies = object
+        .known_metadata
+        .list(MetadataKey::HelmHookDeletePolicy);
+    (object.known_metadata.has(MetadataKey::HelmHook)
+        || object.known_metadata.has(MetadataKey::ArgoCdHook))
         && policies.all(|policy| !matches!(policy, "hook-succeeded" | "HookSucceeded"))
 }
 
@@ -78,7 +81,7 @@ impl Releases {
         found: impl Future<Output = Vec<Revisions>>,
     ) -> Helm {
         let (object, cluster, by) = (search.object, &search.cluster, search.deadline);
-        let is_named = object.marks.has(Mark::HelmRelease);
+        let is_named = object.known_metadata.has(MetadataKey::HelmRelease);
         let listed = timeout_at(by, found).await;
         let mut releases = listed.unwrap_or_default();
         let is_on_record = is_named && !releases.is_empty();
@@ -105,8 +108,11 @@ impl Releases {
 
     pub async fn deleting(&self, search: &Search<'_>) -> Deletion {
         let (object, cluster) = (search.object, &search.cluster);
-        let (name, namespace) = (Mark::HelmRelease, Mark::HelmNamespace);
-        let named = object.marks.get(name).zip(object.marks.get(namespace));
+        let (name, namespace) = (MetadataKey::HelmRelease, MetadataKey::HelmNamespace);
+        let named = object
+            .known_metadata
+            .get(name)
+            .zip(object.known_metadata.get(namespace));
         if named.is_none() && !is_lasting_hook(object) {
             return Deletion::Alone;
         }

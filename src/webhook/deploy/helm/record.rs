@@ -14,7 +14,7 @@ use serde::Deserialize;
 use struson::reader::{JsonReader, JsonStreamReader, ValueType};
 
 use super::{manifest, release::Release};
-use crate::engine::model::{Body, Key, Mark, Object, Reader, Text};
+use crate::engine::model::{Body, Key, MetadataKey, Object, Reader, Text};
 
 /// A record is at most 1 MiB, and a chart's text compresses about tenfold.
 const LARGEST_RELEASE: u64 = 32 << 20;
@@ -43,12 +43,12 @@ impl Record {
     }
 
     pub fn is(&self, status: &str) -> bool {
-        self.secret.marks.get(Mark::ReleaseStatus) == Some(status)
+        self.secret.known_metadata.get(MetadataKey::ReleaseStatus) == Some(status)
     }
 
     /// Whether an install, an upgrade or a rollback is under way.
     pub fn is_pending(&self) -> bool {
-        let written = self.secret.marks.get(Mark::ReleaseTime);
+        let written = self.secret.known_metadata.get(MetadataKey::ReleaseTime);
         let written = written.and_then(|seconds| seconds.parse().ok());
         let oldest = (Timestamp::now() - LONGEST_RUN).as_second();
         self.secret.is_pending_release() && written.is_none_or(|seconds: i64| seconds > oldest)
@@ -86,7 +86,8 @@ pub fn decode(reader: &Reader, pending: &[u8], deployed: Option<&[u8]>) -> Optio
         manifest::objects(piece, |json, size| {
             // The manifest comes before the hooks, and counts where both have an object.
             let is_repeated = |object: &Object| {
-                object.marks.has(Mark::HelmHook) && release.objects.get(&object.key).is_some()
+                object.known_metadata.has(MetadataKey::HelmHook)
+                    && release.objects.get(&object.key).is_some()
             };
             let object = reader.manifest(json, &release.namespace);
             if let Some(object) = object.filter(|object| is_needed(object) && !is_repeated(object))
@@ -129,7 +130,9 @@ impl Outline {
             outline
                 .targets
                 .extend(target.map(|target| target.key(&Text::default()).name));
-            if object.key.kind.is_authentication() && !object.marks.has(Mark::HelmHook) {
+            if object.key.kind.is_authentication()
+                && !object.known_metadata.has(MetadataKey::HelmHook)
+            {
                 outline.authentications.push(object.key);
             }
         };

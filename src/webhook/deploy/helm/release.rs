@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::{
     finding::Finding,
     index::Index,
-    model::{Body, Contents, Key, Kind, Mark, Object, Relation, TargetRef, Text},
+    model::{Body, Contents, Key, Kind, MetadataKey, Object, Relation, TargetRef, Text},
     world::{Doubt, Lookup, Overlay, Related, World},
 };
 
@@ -82,15 +82,15 @@ impl Release {
 
     /// Whether an earlier revision made this object, and this one deletes it.
     fn removes(&self, object: &Object) -> bool {
-        object.marks.get(Mark::HelmRelease) == Some(&self.name)
-            && object.marks.get(Mark::HelmNamespace) == Some(&self.namespace)
-            && object.marks.get(Mark::HelmResourcePolicy) != Some("keep")
+        object.known_metadata.get(MetadataKey::HelmRelease) == Some(&self.name)
+            && object.known_metadata.get(MetadataKey::HelmNamespace) == Some(&self.namespace)
+            && object.known_metadata.get(MetadataKey::HelmResourcePolicy) != Some("keep")
             && self.objects.get(&object.key).is_none()
     }
 }
 
 fn is_hook(object: &Object) -> bool {
-    object.marks.has(Mark::HelmHook)
+    object.known_metadata.has(MetadataKey::HelmHook)
 }
 
 pub struct Released<'a> {

@@ -12,7 +12,7 @@ use super::record::Record;
 use crate::{
     cluster::{Cluster, View, is_name},
     engine::{
-        model::{Key, Kind, Mark, Object, Relation, Text},
+        model::{Key, Kind, MetadataKey, Object, Relation, Text},
         world::World,
     },
 };
@@ -41,7 +41,7 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(object: &'a Object, view: &View) -> Self {
-        let named = object.marks.get(Mark::HelmRelease);
+        let named = object.known_metadata.get(MetadataKey::HelmRelease);
         let records = storage_namespaces(object)
             .flat_map(|name| view.related(&Relation::PendingReleasesIn(name)).objects)
             .filter_map(Record::new)
@@ -63,7 +63,7 @@ impl<'a> Search<'a> {
     }
 
     pub async fn live(&self) -> Vec<Revisions> {
-        let releases = match self.object.marks.get(Mark::HelmRelease) {
+        let releases = match self.object.known_metadata.get(MetadataKey::HelmRelease) {
             Some(name) => {
                 Vec::from_iter(storage_namespaces(self.object).map(|at| (at, name.into())))
             }
@@ -159,9 +159,9 @@ async fn find_newest(cluster: &Arc<Cluster>, namespace: Text, release: Text) -> 
 
 /// Where the records may be. Flux keeps them beside the HelmRelease, and Helm beside the release.
 fn storage_namespaces(object: &Object) -> impl Iterator<Item = Text> {
-    let helm = object.marks.get(Mark::HelmNamespace);
+    let helm = object.known_metadata.get(MetadataKey::HelmNamespace);
     let helm = helm.unwrap_or(&object.key.namespace);
-    let flux = object.marks.get(Mark::FluxHelmNamespace);
+    let flux = object.known_metadata.get(MetadataKey::FluxHelmNamespace);
     [flux.filter(|flux| *flux != helm), Some(helm)]
         .into_iter()
         .flatten()

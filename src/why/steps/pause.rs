@@ -1,0 +1,106 @@
+//! Whether KEDA has been told to stop.
+
+use crate::{
+    engine::{model::MetadataKey, scaling::Pause, wording::quoted},
+    why::{
+        cause::{Cause, ScalingState},
+        state::State,
+        wording::{kubectl, replicas},
+    },
+};
+
+/// Whether KEDA has stopped polling, and removed the HPA.
+pub fn is_stopped(state: &State) -> bool {
+    state.scaled.metadata.deletion_timestamp.is_some()
+        || is_on(state, MetadataKey::Paused)
+        || is_on(state, MetadataKey::PausedReplicas)
+}
+
+pub fn is_on(state: &State, mark: MetadataKey) -> bool {
+    let pause = Pause::of(|mark| value(state, mark), state.is_job(), state.version);
+    match mark {
+        MetadataKey::PausedScaleIn => pause.scale_in,
+        MetadataKey::PausedScaleOut => pause.scale_out,
+        MetadataKey::ForceActivation => pause.forces_activation,
+        MetadataKey::PausedReplicas => pause.has_count,
+        _ => pause.is_on,
+    }
+}
+
+fn value(state: &State, mark: MetadataKey) -> Option<&str> {
+    Some(
+        state
+            .scaled
+            .metadata
+            .annotations
+            .as_ref()?
+            .get(mark.name())?,
+    )
+}
+
+pub fn causes(state: &State) -> Vec<Cause> {
+    let count =
+        value(state, MetadataKey::PausedReplicas).and_then(|count| count.parse::<i32>().ok());
+    let at_count = count.map(|count| format!(" at {}", replicas(count)));
+    let at_count = format!("scaling is paused{}", at_count.unwrap_or_default());
+    let forcing = match state.idle_replicas() < state.min_replicas().max(1) {
+        true => ScalingState::Limited,
+        false => ScalingState::Healthy,
+    };
+    let switches = [
+        (
+            MetadataKey::PausedReplicas,
+            ScalingState::Paused,
+            "paused",
+            &*at_count,
+        ),
+        (
+            MetadataKey::Paused,
+            ScalingState::Paused,
+            "paused",
+            "scaling is paused",
+        ),
+        (
+            MetadataKey::PausedScaleOut,
+            ScalingState::Paused,
+            "paused-scale-out",
+            "scaling up is paused",
+        ),
+        (
+            MetadataKey::PausedScaleIn,
+            ScalingState::Paused,
+            "paused-scale-in",
+            "scaling down is paused",
+        ),
+        (
+            MetadataKey::ForceActivation,
+            forcing,
+            "activation-forced",
+            "it is kept active",
+        ),
+    ];
+    let set = switches
+        .into_iter()
+        .filter(|(mark, ..)| is_on(state, *mark));
+    let paused = set.map(|(mark, hold, rule, effect)| {
+        let (name, value) = (mark.name(), value(state, mark).unwrap_or_default());
+        let removal = kubectl("annotate", &state.key, &format!("{name}-"));
+        hold.by(
+            rule,
+            format!("{effect} by the annotation {name}"),
+            format!("remove it, in Git too if it comes from there: {removal}"),
+        )
+        .seen([format!("its value is {}", quoted(value))])
+    });
+    being_deleted(state).into_iter().chain(paused).collect()
+}
+
+fn being_deleted(state: &State) -> Option<Cause> {
+    let since = state.scaled.metadata.deletion_timestamp.as_ref()?;
+    let cause = ScalingState::Broken.by(
+        "being-deleted",
+        format!("{} is being deleted", state.key),
+        "apply it again once it is gone; if it stays, see that KEDA's operator runs, which removes its finalizer",
+    );
+    Some(cause.seen([format!("its deletionTimestamp is {}", since.0)]))
+}

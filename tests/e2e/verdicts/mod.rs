@@ -1,0 +1,9 @@
+//! What the webhook decides, and why.
+
+mod changes;
+pub mod control;
+mod custom_rules;
+mod installation;
+mod makers;
+pub mod rules;
+mod versions;
