@@ -6,6 +6,7 @@ mod charts;
 mod clusters;
 mod confinement;
 mod diff;
+mod docs;
 mod fix;
 mod flux;
 mod gate;
