@@ -94,7 +94,7 @@ fn the_hook_refuses_what_would_stop_the_pod() {
             "auth-not-fuond",
         ),
         (exception("expires", "2030-02-29"), "expires"),
-        (exception("name", "a["), "name"),
+        (exception("name", "a["), "glob"),
         (
             json!({"certificate": {"caLifetime": "89d"}}),
             "must not exceed",
