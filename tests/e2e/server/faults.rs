@@ -121,7 +121,10 @@ fn a_stale_cache_never_causes_a_denial() {
         using("late"),
         using("late-key"),
         from_env,
-        scaled_object("web", [plain_trigger()]),
+        scaled_object(
+            "web",
+            [plain_trigger().with(json!({"metadata": {"podSelector": "app=shop"}}))],
+        ),
     ];
     eventually("each is denied", || {
         fixed_later.iter().all(|object| subject.denies(object))

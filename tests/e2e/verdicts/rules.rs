@@ -83,7 +83,7 @@ fn a_scaled_job_gets_the_same_rules() {
         stream([keda(
             "ScaledJob",
             "report",
-            json!({"jobTargetRef": {"template": template}, "triggers": [trigger]}),
+            json!({"jobTargetRef": {"template": template}, "scalingStrategy": {"strategy": "accurate"}, "triggers": [trigger]}),
         )])
     };
     namespace
