@@ -51,6 +51,24 @@ fn a_finding_explains_kedas_error() {
 }
 
 #[test]
+fn a_secret_that_keda_has_used_is_not_sought_in_other_namespaces() {
+    let (scene, elsewhere) = (Scene::healthy(), Scene::new(quiet_cluster()));
+    elsewhere.create([secret("namesake", "url")]);
+    let login = authentication("auth", "namesake");
+    scene.cluster.delete(&scene.namespace.name, &login);
+    scene.create([login]);
+    let why = || scene.why("worker", &["auth-source-not-found"]);
+    let hint = "there is one of that name in namespace";
+    why().says("KEDA still scales").omits(hint);
+
+    scene.set_status(
+        &worker(),
+        conditions(&["Ready=False ScaledObjectCheckFailed"]),
+    );
+    why().says(hint);
+}
+
+#[test]
 fn an_event_explains_a_failure_and_a_fallback() {
     let scene = Scene::healthy();
     let vague =
