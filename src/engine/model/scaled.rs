@@ -44,6 +44,11 @@ impl Scaled {
         self.min_replica_count.unwrap_or(0)
     }
 
+    /// Whether it has no replica while no trigger is active.
+    pub fn rests_at_zero(&self) -> bool {
+        self.idle_replica_count.unwrap_or(self.minimum()) == 0
+    }
+
     pub fn maximum(&self) -> i32 {
         self.max_replica_count.unwrap_or(100)
     }

@@ -165,7 +165,7 @@ fn stranded(scaled: &Scaled, trigger: &Trigger, metric: &Metric) -> Option<Findi
     let name = metric
         .activation_name
         .filter(|_| is_whole && metric.activation == Some(1.0))?;
-    (scaled.idle_replica_count.unwrap_or(scaled.minimum()) == 0).then(|| {
+    scaled.rests_at_zero().then(|| {
         let message = format!("{name} is 1, and a trigger is active only above that, so a single item waits until a second comes");
         STRANDED.finding(trigger.metadata_path(name), message, format!("remove {name}, or set it to 0")).about(name)
     })

@@ -103,7 +103,7 @@ pub(super) fn wake(context: &RuleContext, findings: &mut Vec<Finding>) {
         .iter()
         .filter(|trigger| !trigger.spec.is_resource())
         .peekable();
-    if scaled.idle_replica_count.unwrap_or(scaled.minimum()) == 0
+    if scaled.rests_at_zero()
         && scaled.modifiers().is_none()
         && let Some(first) = waking.peek().map(|trigger| trigger.path())
         && waking.all(|trigger| own_pods::are_read_by(context, trigger))

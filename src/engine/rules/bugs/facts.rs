@@ -70,7 +70,7 @@ impl<'c> Facts<'c> {
                 "canBeAtZero" => {
                     self.context.scaled_object().is_some()
                         && self.context.object.has_known_counts()
-                        && scaled.idle_replica_count.unwrap_or(scaled.minimum()) == 0
+                        && scaled.rests_at_zero()
                 }
                 "customTarget" => !scaled.has_standard_target(),
                 "severalMetrics" => metrics().nth(1).is_some(),
