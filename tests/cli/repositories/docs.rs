@@ -11,10 +11,8 @@ const GUIDE: &str = include_str!("../../../docs/start.md");
 /// A clone that has only the examples.
 fn examples() -> Project {
     let project = repository();
-    let commit = "git -c user.name=test -c user.email=test@example.com -c commit.gpgSign=false commit --quiet -m test";
-    let copy = format!("cp -R \"$0/examples\" . && git init --quiet && git add . && {commit}");
-    sh(&project, &copy);
-    project
+    sh(&project, "cp -R \"$0/examples\" .");
+    project.committed()
 }
 
 /// What it prints. It must succeed.
