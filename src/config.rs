@@ -15,7 +15,7 @@ use crate::{
         Engine,
         custom::CustomRule,
         exception::Exception,
-        model::{Key, Kind, Maker, Makers, Object, Selector, Text, is_dns_label},
+        model::{Key, Kind, Object, SecretProducer, SecretProducers, Selector, Text, is_dns_label},
         policy::{Level, Mode, Policy},
         rule::Severity,
         rules,
@@ -114,7 +114,7 @@ struct File {
     exceptions: Vec<WrittenException>,
     kubectl_managers: Vec<Text>,
     vendor_scalers: Vec<String>,
-    secret_makers: Vec<Maker>,
+    secret_makers: Vec<SecretProducer>,
     custom_rules: Vec<WrittenRule>,
     exclude: Vec<String>,
     keda_versions: Vec<KedaVersion>,
@@ -173,7 +173,7 @@ pub fn load(path: &Path) -> anyhow::Result<Config> {
             .context("in vendorScalers")?
             .into(),
     );
-    engine.reader.makers = Makers::with(file.secret_makers);
+    engine.reader.producers = SecretProducers::with(file.secret_makers);
 
     for (id, written) in &file.rules {
         let id = rule(&engine, id).context("in rules")?;

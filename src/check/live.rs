@@ -331,8 +331,11 @@ impl Target<'_, '_, '_> {
 
 /// The object, and those that a controller makes of it.
 fn made_by(object: &Object) -> impl Iterator<Item = Key> {
-    let promises = object.promises.iter().filter(|own| !own.only_merges);
-    promises
+    let expected_secrets = object
+        .expected_secrets
+        .iter()
+        .filter(|own| !own.only_merges);
+    expected_secrets
         .map(|own| {
             Key::new(
                 own.kind.clone(),

@@ -43,8 +43,8 @@ impl UnitWorld<'_, '_> {
         let doubt = undeployed.or_else(|| self.in_unread_text(key));
         let is_deleted = self.is_deleted(key);
         // What was there before did not make it then.
-        let maker = self.likely_maker(key, |unit| !is_deleted || !unit.is_unchanged);
-        if is_deleted && maker.is_none() && !finding.doubtful {
+        let producer = self.likely_producer(key, |unit| !is_deleted || !unit.is_unchanged);
+        if is_deleted && producer.is_none() && !finding.doubtful {
             return Finding {
                 severity: Severity::Error,
                 ..finding
@@ -54,14 +54,14 @@ impl UnitWorld<'_, '_> {
         if doubt.is_none()
             && !finding.doubtful
             && self.meant_by(key).is_some()
-            && maker.is_none_or(|unit| ptr::eq(unit, self.unit) || !mentions(unit, &key.name))
+            && producer.is_none_or(|unit| ptr::eq(unit, self.unit) || !mentions(unit, &key.name))
         {
             return Finding {
                 severity: Severity::Error,
                 ..finding
             };
         }
-        if let Some(unit) = maker {
+        if let Some(unit) = producer {
             if key.kind != Kind::TriggerAuthentication {
                 finding.severity = Severity::Note;
             }
@@ -102,7 +102,7 @@ impl UnitWorld<'_, '_> {
     }
 
     /// The unit, of those that are not wholly known, that is most likely to make the object.
-    fn likely_maker(&self, key: &Key, counts: impl Fn(&Unit) -> bool) -> Option<&Unit> {
+    fn likely_producer(&self, key: &Key, counts: impl Fn(&Unit) -> bool) -> Option<&Unit> {
         let is_target = !key.kind.is_keda()
             && !matches!(
                 key.kind,

@@ -72,7 +72,7 @@ impl<'s, 'a> Was<'s, 'a> {
                 .next()
                 .is_some()
             || [
-                Relation::Promises(key.clone()),
+                Relation::Produces(key.clone()),
                 Relation::Delivers(key.clone()),
                 Relation::Delivers(Key {
                     namespace: "".into(),
@@ -90,16 +90,16 @@ impl<'s, 'a> Was<'s, 'a> {
             .holding(self.scope, holder, Visibility::Visible)
             .chain(
                 self.scopes
-                    .relating(self.scope, &Relation::Promises(holder.clone())),
+                    .relating(self.scope, &Relation::Produces(holder.clone())),
             );
         scopes.chain([self.scope]).any(|Scope { index, .. }| {
-            let makers = index.related(&Relation::Promises(holder.clone()));
-            let promised = makers
+            let producers = index.related(&Relation::Produces(holder.clone()));
+            let expected = producers
                 .iter()
-                .flat_map(|maker| &maker.promises)
+                .flat_map(|producer| &producer.expected_secrets)
                 .filter(|own| own.name == holder.name)
                 .map(|own| &own.contents);
-            promised
+            expected
                 .chain(index.get(holder).and_then(|own| own.contents()))
                 .any(|contents| contents.entries.get(key).is_some())
         })

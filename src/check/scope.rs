@@ -65,8 +65,8 @@ pub struct Scope<'a> {
     version: Option<FullVersion>,
     /// The position of each object's unit, and its own in that.
     definitions: OnceLock<HashMap<Key, (usize, usize)>>,
-    /// What controllers will make, and the maker of each.
-    promised: OnceLock<(Index, HashMap<Key, Key>)>,
+    /// What controllers will make, and the producer of each.
+    expected: OnceLock<(Index, HashMap<Key, Key>)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -402,23 +402,26 @@ impl<'a> Scope<'a> {
 
     /// The objects with a name like the key's, also those that a controller makes, each with what defines it.
     pub fn similar(&self, key: &Key) -> impl Iterator<Item = (Text, &'a Unit, &'a Located)> {
-        let (promised, makers) = self.promised.get_or_init(|| {
-            let all = self.objects().flat_map(|maker| {
-                maker.promises.iter().map(|own| {
+        let (expected, producers) = self.expected.get_or_init(|| {
+            let all = self.objects().flat_map(|producer| {
+                producer.expected_secrets.iter().map(|own| {
                     (
                         Key::new(
                             own.kind.clone(),
-                            maker.key.namespace.clone(),
+                            producer.key.namespace.clone(),
                             own.name.clone(),
                         ),
-                        maker.key.clone(),
+                        producer.key.clone(),
                     )
                 })
             });
-            let makers = HashMap::<_, _>::from_iter(all);
-            (makers.keys().cloned().map(Object::bare).collect(), makers)
+            let producers = HashMap::<_, _>::from_iter(all);
+            (
+                producers.keys().cloned().map(Object::bare).collect(),
+                producers,
+            )
         });
-        [self.index.neighbours(key), promised.neighbours(key)]
+        [self.index.neighbours(key), expected.neighbours(key)]
             .concat()
             .into_iter()
             .filter_map(move |name| {
@@ -428,7 +431,7 @@ impl<'a> Scope<'a> {
                 };
                 let (unit, located) = self
                     .definition(&other)
-                    .or_else(|| self.definition(makers.get(&other)?))?;
+                    .or_else(|| self.definition(producers.get(&other)?))?;
                 Some((other.name, unit, located))
             })
     }

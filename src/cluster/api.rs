@@ -16,7 +16,7 @@ use zeroize::Zeroizing;
 
 use crate::engine::{
     model::{Key, Kind, Object, Reader, Text},
-    world::Doubt,
+    world::UnknownReason,
 };
 
 /// How long the API server may take over one response that is not a watch.
@@ -42,10 +42,10 @@ impl Failure {
         matches!(self, Self::Status(actual) if *actual == status)
     }
 
-    pub fn doubt(&self) -> Doubt {
+    pub fn unknown(&self) -> UnknownReason {
         match self.is(StatusCode::FORBIDDEN) {
-            true => Doubt::Forbidden,
-            false => Doubt::Unavailable,
+            true => UnknownReason::Forbidden,
+            false => UnknownReason::Unavailable,
         }
     }
 }

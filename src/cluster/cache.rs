@@ -10,7 +10,7 @@ use kube::api::ListParams;
 use crate::engine::{
     index::Index,
     model::{Body, Key, Kind, Object, Text},
-    world::{Doubt, Lookup},
+    world::{Lookup, UnknownReason},
 };
 
 /// The objects of one kind, in one namespace or in all.
@@ -41,16 +41,16 @@ pub enum State {
     Stale,
     Unserved,
     /// Nothing of it is cached.
-    Failed(Doubt),
+    Failed(UnknownReason),
 }
 
 impl State {
     /// Why objects may be missing from the cache.
-    pub fn doubt(self) -> Option<Doubt> {
+    pub fn unknown(self) -> Option<UnknownReason> {
         match self {
             Self::Synced | Self::Stale | Self::Unserved => None,
-            Self::Starting => Some(Doubt::Unavailable),
-            Self::Failed(doubt) => Some(doubt),
+            Self::Starting => Some(UnknownReason::Unavailable),
+            Self::Failed(unknown) => Some(unknown),
         }
     }
 }
@@ -103,7 +103,7 @@ impl Cache {
     /// `None` where only the API server can say, as for a Secret whose keys were never read.
     pub fn get(&self, key: &Key) -> Option<Lookup<Arc<Object>>> {
         self.state(&key.kind, Some(&key.namespace))
-            .filter(|state| state.doubt().is_none())?;
+            .filter(|state| state.unknown().is_none())?;
         match self.index.get(key) {
             Some(object)
                 if object.body == Body::Bare

@@ -16,7 +16,7 @@ use crate::{
     engine::{
         model::{Key, Kind, Object, Reader},
         wording::quoted,
-        world::{Doubt, Lookup},
+        world::{Lookup, UnknownReason},
     },
     redact,
     report::printable,
@@ -217,7 +217,7 @@ impl Inspector {
             Err(NoAnswer::Absent) => Lookup::Absent,
             Err(reason) => {
                 self.skip(what, reason);
-                Lookup::Unknown(Doubt::Unavailable)
+                Lookup::Unknown(UnknownReason::Unavailable)
             }
         }
     }

@@ -18,7 +18,7 @@ use zeroize::Zeroizing;
 use super::{Cluster, SecretAccess, api::Failure, cache::Collection};
 use crate::engine::{
     model::{Key, Kind, Object, Text},
-    world::Doubt,
+    world::UnknownReason,
 };
 
 /// The rate is left to the API server's priority and fairness: a 429 is tried again.
@@ -38,7 +38,7 @@ pub enum Query {
     Discovery,
 }
 
-pub type Answer = Result<Arc<[Arc<Object>]>, Doubt>;
+pub type Answer = Result<Arc<[Arc<Object>]>, UnknownReason>;
 
 type Reads = Mutex<HashMap<Query, watch::Receiver<Answer>>>;
 
@@ -72,7 +72,7 @@ impl LiveReads {
     async fn call<T>(
         &self,
         call: impl Future<Output = Result<T, Failure>>,
-    ) -> Result<Option<T>, Doubt> {
+    ) -> Result<Option<T>, UnknownReason> {
         let _connection = self.connections.acquire().await;
         self.counted(call).await
     }
@@ -101,15 +101,17 @@ impl LiveReads {
     async fn counted<T>(
         &self,
         call: impl Future<Output = Result<T, Failure>>,
-    ) -> Result<Option<T>, Doubt> {
+    ) -> Result<Option<T>, UnknownReason> {
         let outcome = timeout(LONGEST_READ, call).await;
         let (label, answer) = match outcome.unwrap_or(Err(Failure::TimedOut)) {
             Ok(found) => ("found", Ok(Some(found))),
             Err(Failure::Status(StatusCode::NOT_FOUND)) => ("absent", Ok(None)),
-            Err(Failure::Status(StatusCode::FORBIDDEN)) => ("forbidden", Err(Doubt::Forbidden)),
+            Err(Failure::Status(StatusCode::FORBIDDEN)) => {
+                ("forbidden", Err(UnknownReason::Forbidden))
+            }
             Err(failure) => {
                 tracing::debug!(%failure, "a live read failed");
-                ("failed", Err(Doubt::Unavailable))
+                ("failed", Err(UnknownReason::Unavailable))
             }
         };
         self.count(label);
@@ -126,7 +128,7 @@ impl Cluster {
     pub(super) fn ask(self: &Arc<Self>, query: &Query) -> impl Future<Output = Answer> + use<> {
         let start = || {
             let (cluster, query) = (self.clone(), query.clone());
-            let (requests, answer) = watch::channel(Err(Doubt::Unavailable));
+            let (requests, answer) = watch::channel(Err(UnknownReason::Unavailable));
             tokio::spawn(async move {
                 let read = cluster.read(&query);
                 cluster.live.shared(&query, requests, read).await;
@@ -150,7 +152,7 @@ impl Cluster {
                 match (&key.kind, self.watches.get()) {
                     (Kind::Secret | Kind::ConfigMap, _) => self.cache.write().fill(&object),
                     (Kind::Other(_), Some(watches))
-                        if resource.scalable && !self.is_maker(&key.kind) =>
+                        if resource.scalable && !self.is_producer(&key.kind) =>
                     {
                         watches.add_target(self, &key.kind)
                     }
@@ -182,14 +184,17 @@ impl Cluster {
     /// The metadata of the Secrets with these labels, as they are now.
     pub async fn list_secrets(self: &Arc<Self>, namespace: Text, labels: &'static str) -> Answer {
         if self.secret_access == SecretAccess::None {
-            return Err(Doubt::Forbidden);
+            return Err(UnknownReason::Forbidden);
         }
         let (kind, namespace) = (Kind::Secret, Some(namespace));
         let query = Query::List(Collection { kind, namespace }, Some(labels));
         self.ask(&query).await
     }
 
-    pub async fn get_metadata(self: &Arc<Self>, key: Key) -> Result<Option<Arc<Object>>, Doubt> {
+    pub async fn get_metadata(
+        self: &Arc<Self>,
+        key: Key,
+    ) -> Result<Option<Arc<Object>>, UnknownReason> {
         Ok(self.ask(&Query::Metadata(key)).await?.first().cloned())
     }
 

@@ -127,13 +127,13 @@ impl Cluster {
 
     /// Every kind that is watched from the start.
     fn standard_kinds(&self) -> impl Iterator<Item = Kind> {
-        let makers = self.api.reader.makers.iter();
-        scope::built_in_kinds().chain(makers.map(|(kind, _)| kind.clone()))
+        let producers = self.api.reader.producers.iter();
+        scope::built_in_kinds().chain(producers.map(|(kind, _)| kind.clone()))
     }
 
     /// Whether the kind is another project's, whose controller makes Secrets or ConfigMaps.
-    fn is_maker(&self, kind: &Kind) -> bool {
-        self.api.reader.makers.find(kind).is_some()
+    fn is_producer(&self, kind: &Kind) -> bool {
+        self.api.reader.producers.find(kind).is_some()
     }
 
     /// Notes that a kind is served, so that its watch need not wait for the next discovery.

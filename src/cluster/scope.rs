@@ -14,7 +14,7 @@ const NEARBY: [Kind; 6] = [
     Kind::Hpa,
     Kind::LimitRange,
 ];
-/// The kinds that they look up in KEDA's namespace too, as they do the makers of Secrets.
+/// The kinds that they look up in KEDA's namespace too, as they do the producers of Secrets.
 const ALSO_AT_KEDA: [Kind; 4] = [
     Kind::Deployment,
     Kind::Secret,

@@ -21,7 +21,7 @@ use crate::engine::{
     Engine,
     model::{Key, Kind, Object, Text},
     wording::quoted,
-    world::{Doubt, Lookup, World},
+    world::{Lookup, UnknownReason, World},
 };
 
 const BUDGET: Budget = Budget {
@@ -151,7 +151,8 @@ impl Snapshot {
                 && (EVERYWHERE.contains(&kind) || scope.namespaces.len() > MOST_NAMESPACES);
             // A user who may list only their own namespaces gets those.
             if try_everywhere
-                && cluster.list_collection(&everywhere).await? != State::Failed(Doubt::Forbidden)
+                && cluster.list_collection(&everywhere).await?
+                    != State::Failed(UnknownReason::Forbidden)
             {
                 continue;
             }
@@ -191,7 +192,7 @@ impl Snapshot {
                 .cache
                 .read()
                 .state(&own.kind, own.namespace.as_ref())
-                != Some(State::Failed(Doubt::Forbidden))
+                != Some(State::Failed(UnknownReason::Forbidden))
         })
     }
 
@@ -219,9 +220,9 @@ impl Cluster {
             Ok(_) => State::Synced,
             Err(failure) if failure.is(StatusCode::NOT_FOUND) => State::Unserved,
             Err(failure)
-                if failure.is(StatusCode::FORBIDDEN) || self.is_maker(&collection.kind) =>
+                if failure.is(StatusCode::FORBIDDEN) || self.is_producer(&collection.kind) =>
             {
-                State::Failed(failure.doubt())
+                State::Failed(failure.unknown())
             }
             Err(failure) => {
                 return Err(failure).with_context(|| {
@@ -240,7 +241,9 @@ impl Cluster {
             .iter()
             .filter(|kind| kind.is_namespaced() || scope.namespaces.is_empty());
         for Collection { kind, namespace } in kinds.flat_map(|kind| scope.collections(kind)) {
-            if cache.state(&kind, namespace.as_ref()) == Some(State::Failed(Doubt::Forbidden)) {
+            if cache.state(&kind, namespace.as_ref())
+                == Some(State::Failed(UnknownReason::Forbidden))
+            {
                 let place =
                     namespace.map_or("all namespaces".into(), |name| format!("namespace {name}"));
                 bail!("you may not list {kind} objects in {place}");

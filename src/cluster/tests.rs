@@ -15,7 +15,7 @@ use crate::engine::{
     model::{Body, FieldPath, Key, Kind, Object, Reader, Relation},
     rules::UNCHECKED,
     testing::{authentication, document, objects},
-    world::{Doubt, Lookup, World},
+    world::{Lookup, UnknownReason, World},
 };
 
 fn key(kind: Kind, name: &str) -> Key {
@@ -37,7 +37,7 @@ fn outcome(lookup: Lookup<Arc<Object>>) -> String {
     match lookup {
         Lookup::Found(_) => "found".into(),
         Lookup::Absent => "absent".into(),
-        Lookup::Unknown(doubt) => format!("{doubt:?}"),
+        Lookup::Unknown(unknown) => format!("{unknown:?}"),
     }
 }
 
@@ -49,7 +49,7 @@ fn the_cache_calls_an_object_absent_only_where_it_has_listed() {
         (None, State::Stale, true),
         (None, State::Unserved, true),
         (None, State::Starting, false),
-        (None, State::Failed(Doubt::Forbidden), false),
+        (None, State::Failed(UnknownReason::Forbidden), false),
         (Some("default"), State::Synced, true),
         (Some("other"), State::Synced, false),
     ] {
@@ -104,12 +104,12 @@ async fn a_secret_is_read_once_for_each_revision() {
 async fn a_read_that_fails_or_is_past_the_budget_is_unknown() {
     let fake = FakeCluster::new(&(secret("a", "url") + &secret("b", "url"))).await;
     let get = |view: &View| ["a", "b"].map(|name| outcome(view.get(&key(Kind::Secret, name))));
-    for (status, doubt) in [
+    for (status, unknown) in [
         (StatusCode::FORBIDDEN, "Forbidden"),
         (StatusCode::TOO_MANY_REQUESTS, "Unavailable"),
     ] {
         fake.fail("secrets", status);
-        assert_eq!(fake.view().settle(get).await, [doubt; 2]);
+        assert_eq!(fake.view().settle(get).await, [unknown; 2]);
     }
     fake.recover();
     for (seconds, reads, expected) in [
@@ -145,15 +145,15 @@ async fn what_is_distrusted_is_read_past_a_cache_that_lags() {
 #[tokio::test]
 async fn a_kind_is_listed_only_once_discovery_shows_it() {
     let fake = FakeCluster::new("").await;
-    let makers = async || {
+    let producers = async || {
         let mut view = fake.view();
-        let promises = Relation::Promises(key(Kind::Secret, "broker"));
-        view.distrust(Asked::Related(promises.clone()));
-        let related = view.settle(|view| view.related(&promises)).await;
-        assert_eq!(related.doubt, None);
+        let expected_secrets = Relation::Produces(key(Kind::Secret, "broker"));
+        view.distrust(Asked::Related(expected_secrets.clone()));
+        let related = view.settle(|view| view.related(&expected_secrets)).await;
+        assert_eq!(related.unknown, None);
         (related.objects.len(), fake.take_calls())
     };
-    assert_eq!(makers().await, (0, vec!["GET /apis".into()]));
+    assert_eq!(producers().await, (0, vec!["GET /apis".into()]));
 
     let version = "bitnami.com/v1alpha1";
     fake.store(&document(
@@ -163,7 +163,7 @@ async fn a_kind_is_listed_only_once_discovery_shows_it() {
         "spec: {}",
     ));
     let list = format!("GET /apis/{version}/sealedsecrets");
-    assert_eq!(makers().await, (1, vec!["GET /apis".into(), list]));
+    assert_eq!(producers().await, (1, vec!["GET /apis".into(), list]));
 }
 
 #[tokio::test]
@@ -204,10 +204,10 @@ async fn slow_rules_do_not_run_again_for_each_cached_answer() {
 }
 
 #[test]
-fn the_manifests_grant_each_built_in_maker_in_its_scope() {
+fn the_manifests_grant_each_built_in_producer_in_its_scope() {
     let documents = crate::yaml::values(include_str!("../../manifests/rbac.yaml"));
     let documents: Vec<_> = documents.map(Result::unwrap).collect();
-    for (kind, maker) in Reader::default().makers.iter() {
+    for (kind, producer) in Reader::default().producers.iter() {
         let role = if kind.is_namespaced() {
             "scaleguard-namespaced"
         } else {
@@ -220,7 +220,7 @@ fn the_manifests_grant_each_built_in_maker_in_its_scope() {
         let grants = |rule: &serde_json::Value| {
             let resources = rule["resources"].as_array().unwrap();
             rule["apiGroups"][0] == kind.group()
-                && resources.iter().any(|one| *one == *maker.resource)
+                && resources.iter().any(|one| *one == *producer.resource)
         };
         assert!(rules.any(grants), "{kind} of {}", kind.group());
     }

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     engine::{
         model::{Key, Kind, Object, Relation, TargetRef, Text},
-        world::{self, Doubt, Lookup, Related, World},
+        world::{self, Lookup, Related, UnknownReason, World},
     },
     slow_lane,
 };
@@ -203,7 +203,7 @@ impl View {
     /// Whether a read has failed, or run out of time, that may succeed another time.
     pub fn has_failed_reads(&self) -> bool {
         let mut answers = self.answers.values();
-        answers.any(|answer| matches!(answer, Err(Doubt::Unavailable)))
+        answers.any(|answer| matches!(answer, Err(UnknownReason::Unavailable)))
             || Instant::now() >= self.deadline
     }
 
@@ -224,7 +224,7 @@ impl View {
                 let query = query.clone();
                 reads.push(async { Some((query, answer.await.ok()?)) });
             }
-            self.answers.insert(query, Err(Doubt::Unavailable));
+            self.answers.insert(query, Err(UnknownReason::Unavailable));
         }
         let answers = join_all(reads).await;
         self.answers.extend(answers.into_iter().flatten());
@@ -248,11 +248,11 @@ impl View {
             let mut wanted = self.wanted.borrow_mut();
             if !wanted.contains(&query) {
                 if wanted.len() == self.reads_left {
-                    return Err(Doubt::TooManyReads);
+                    return Err(UnknownReason::TooManyReads);
                 }
                 wanted.push(query);
             }
-            Err(Doubt::Unavailable)
+            Err(UnknownReason::Unavailable)
         })
     }
 
@@ -268,35 +268,35 @@ impl View {
     fn get_live(&self, key: &Key) -> Lookup<Arc<Object>> {
         match self.live_if_served(&key.kind, Query::Object(key.clone())) {
             Ok(found) => found.first().cloned().map_or(Lookup::Absent, Lookup::Found),
-            Err(doubt) => Lookup::Unknown(doubt),
+            Err(unknown) => Lookup::Unknown(unknown),
         }
     }
 
     fn cached(&self, relation: &Relation) -> Related {
         let cache = self.cluster.cache.read();
-        let (kinds, namespace) = self.cluster.api.reader.makers.range(relation);
-        let doubt = |kind| {
+        let (kinds, namespace) = relation.range(&self.cluster.api.reader.producers);
+        let unknown = |kind| {
             let state = cache.state(kind, namespace);
-            state.map_or(Some(Doubt::Forbidden), State::doubt)
+            state.map_or(Some(UnknownReason::Forbidden), State::unknown)
         };
         Related {
             objects: cache.index.related(relation),
-            doubt: kinds.into_iter().find_map(doubt),
+            unknown: kinds.into_iter().find_map(unknown),
         }
     }
 
     /// For a relation in which it matters that there is nothing. It lists the kinds that the cache
     /// lacks, and those that it has too unless they are trusted.
     fn listed_live(&self, relation: &Relation, trusts_cache: bool) -> Related {
-        let (kinds, namespace) = self.cluster.api.reader.makers.range(relation);
+        let (kinds, namespace) = relation.range(&self.cluster.api.reader.producers);
         let is_related = |object: &&Arc<Object>| object.relations().contains(relation);
         let cache = self.cluster.cache.read();
-        let (mut objects, mut doubt) = (cache.index.related(relation), None);
+        let (mut objects, mut unknown) = (cache.index.related(relation), None);
         for kind in kinds {
             let is_cached = |place| {
                 cache
                     .state(kind, place)
-                    .is_some_and(|s| s.doubt().is_none())
+                    .is_some_and(|s| s.unknown().is_none())
             };
             if trusts_cache && (is_cached(namespace) || cache.is_unserved(kind)) {
                 continue;
@@ -311,10 +311,10 @@ impl View {
             objects.retain(|object| object.key.kind != *kind);
             match self.live_if_served(kind, Query::List(collection, None)) {
                 Ok(listed) => objects.extend(listed.iter().filter(is_related).cloned()),
-                Err(cause) => doubt = Some(cause),
+                Err(cause) => unknown = Some(cause),
             }
         }
-        Related { objects, doubt }
+        Related { objects, unknown }
     }
 
     /// For a relation in which it matters that there is something.
@@ -328,7 +328,7 @@ impl View {
                 Lookup::Found(object) if object.relations().contains(relation) => {
                     related.objects.push(object)
                 }
-                Lookup::Unknown(doubt) => related.doubt = Some(doubt),
+                Lookup::Unknown(unknown) => related.unknown = Some(unknown),
                 _ => {}
             }
         }
@@ -340,18 +340,18 @@ impl View {
         let cached = self.cached(&Relation::Operators);
         if !trusts_cache
             && let live = self.confirmed_live(&Relation::Operators, false)
-            && live.doubt.is_none()
+            && live.unknown.is_none()
         {
             return live;
         }
         let is_synced = self.cluster.cache.read().is_synced(&Kind::Deployment);
-        let doubt = match cached.objects.is_empty() {
-            _ if !is_synced => cached.doubt.or(Some(Doubt::Unavailable)),
-            true => cached.doubt,
+        let unknown = match cached.objects.is_empty() {
+            _ if !is_synced => cached.unknown.or(Some(UnknownReason::Unavailable)),
+            true => cached.unknown,
             // One that is in sight will do where only some namespaces are.
             false => None,
         };
-        Related { doubt, ..cached }
+        Related { unknown, ..cached }
     }
 }
 
@@ -360,10 +360,10 @@ impl World for View {
         let cached = self.cluster.cache.read().get(key);
         match key.kind {
             Kind::Secret if self.cluster.secret_access == SecretAccess::None => {
-                return Lookup::Unknown(Doubt::Forbidden);
+                return Lookup::Unknown(UnknownReason::Forbidden);
             }
             // It only ever gives a warning, which is not worth a call.
-            Kind::ApiService => return cached.unwrap_or(Lookup::Unknown(Doubt::Forbidden)),
+            Kind::ApiService => return cached.unwrap_or(Lookup::Unknown(UnknownReason::Forbidden)),
             _ => {}
         }
         let was_read = !self.answers.is_empty()
@@ -373,7 +373,7 @@ impl World for View {
         };
         match self.route(Asked::Object(key.clone())) {
             Route::Cache => cached,
-            Route::Hidden => Lookup::Unknown(Doubt::Unavailable),
+            Route::Hidden => Lookup::Unknown(UnknownReason::Unavailable),
             Route::Live => match self.get_live(key) {
                 // It holds the mode, which a failed read must not change.
                 Lookup::Unknown(_) if key.kind == Kind::Namespace => cached,
@@ -386,7 +386,7 @@ impl World for View {
         let answer: fn(&Self, &Relation, bool) -> Related = match relation {
             Relation::Operators => |view, _, trusts_cache| view.operators(trusts_cache),
             Relation::Scales(_) | Relation::NamesHpa(_) => Self::confirmed_live,
-            Relation::Promises(_) | Relation::Delivers(_) | Relation::DefaultsIn(_) => {
+            Relation::Produces(_) | Relation::Delivers(_) | Relation::DefaultsIn(_) => {
                 Self::listed_live
             }
             // The rest never support an error.
@@ -397,7 +397,7 @@ impl World for View {
             Route::Live => answer(self, relation, false),
             Route::Hidden => Related {
                 objects: Vec::new(),
-                doubt: Some(Doubt::Unavailable),
+                unknown: Some(UnknownReason::Unavailable),
             },
         }
     }
@@ -420,7 +420,7 @@ impl World for View {
         let answer = world::built_in(target).or_else(known);
         answer.unwrap_or_else(|| match self.live(Query::Discovery) {
             Ok(_) => Lookup::Absent,
-            Err(doubt) => Lookup::Unknown(doubt),
+            Err(unknown) => Lookup::Unknown(unknown),
         })
     }
 }

@@ -23,7 +23,7 @@ use super::{
     scope::Scope,
 };
 use crate::{
-    engine::{model::Kind, world::Doubt},
+    engine::{model::Kind, world::UnknownReason},
     tasks::Tasks,
 };
 
@@ -76,7 +76,7 @@ impl Watches {
     pub fn add_target(&self, cluster: &Arc<Cluster>, kind: &Kind) {
         let mut kinds = self.target_kinds.lock();
         if kinds.len() < MOST_TARGET_KINDS && kinds.insert(kind.clone()) {
-            self.spawn(cluster, kind, State::Failed(Doubt::Unavailable));
+            self.spawn(cluster, kind, State::Failed(UnknownReason::Unavailable));
         }
     }
 
@@ -125,7 +125,7 @@ impl Watch {
             let discovery = &self.cluster.discovery;
             match self.state {
                 State::Unserved => discovery.until_served(&self.collection.kind).await,
-                State::Failed(Doubt::Forbidden) => sleep(FORBIDDEN_RETRY).await,
+                State::Failed(UnknownReason::Forbidden) => sleep(FORBIDDEN_RETRY).await,
                 _ => {}
             }
         }
@@ -202,11 +202,11 @@ impl Watch {
         let kind = &self.collection.kind;
         let state = match self.state {
             _ if failure.is(StatusCode::NOT_FOUND) => State::Unserved,
-            _ if failure.is(StatusCode::FORBIDDEN) => State::Failed(Doubt::Forbidden),
+            _ if failure.is(StatusCode::FORBIDDEN) => State::Failed(UnknownReason::Forbidden),
             State::Synced | State::Stale => State::Stale,
             // Another project's broken conversion webhook must not keep scaleguard from starting.
-            State::Starting if !self.cluster.is_maker(kind) => State::Starting,
-            _ => State::Failed(Doubt::Unavailable),
+            State::Starting if !self.cluster.is_producer(kind) => State::Starting,
+            _ => State::Failed(UnknownReason::Unavailable),
         };
         // Only a lost connection, or a busy server, leaves the position good.
         if matches!(failure, Failure::Status(status) if *status != StatusCode::TOO_MANY_REQUESTS) {
@@ -220,7 +220,7 @@ impl Watch {
                 debug!(%kind, namespace, %failure, "retrying")
             }
             // Most clusters have few of these projects.
-            State::Unserved if self.state == State::Starting && self.cluster.is_maker(kind) => {}
+            State::Unserved if self.state == State::Starting && self.cluster.is_producer(kind) => {}
             State::Unserved => {
                 info!(%kind, namespace, "not served; it will be watched once it is");
                 self.cluster.discovery.outdated.notify_one();
@@ -247,7 +247,7 @@ impl Watch {
         if let Some(Watches { synced, .. }) = self.cluster.watches.get() {
             // Several projects have a `Cluster`, and one has a `Namespace`.
             let name = match kind {
-                Kind::Other(_) | Kind::ClusterScoped(_) if self.cluster.is_maker(kind) => {
+                Kind::Other(_) | Kind::ClusterScoped(_) if self.cluster.is_producer(kind) => {
                     format!("{}.{}", kind.name(), kind.group())
                 }
                 _ => kind.name().to_owned(),

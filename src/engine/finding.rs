@@ -6,7 +6,7 @@ pub use super::rule::Severity;
 use super::{
     model::{FieldPath, Key, Kind, Text, fingerprint},
     rule::{Impact, Rule},
-    world::Doubt,
+    world::UnknownReason,
 };
 
 const LONGEST_SUBJECT: usize = 1024;
@@ -34,7 +34,7 @@ pub struct Finding {
     /// It depends on a guess, so no configuration can make it an error.
     pub doubtful: bool,
     /// Why something is unchecked, if that is what it says.
-    pub unchecked_for: Option<Doubt>,
+    pub unchecked_for: Option<UnknownReason>,
     /// More help, for those who may see the names in it.
     pub hints: Vec<Hint>,
     /// The one right answer, if there is one and it cannot change how the workload scales.

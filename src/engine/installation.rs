@@ -8,7 +8,7 @@ use super::{
     catalog::OLDEST_COVERED,
     model::{Audience, Key, Object, Operator, Relation, Setting, Text, Tokens},
     version::{FullVersion, Version},
-    world::{Doubt, World},
+    world::{UnknownReason, World},
 };
 
 const DEFAULT_NAMESPACE: &str = "keda";
@@ -108,7 +108,7 @@ impl Installation {
         });
 
         // Files seldom hold the operator; then the defaults are what the user expects.
-        let in_sight = related.doubt.is_none_or(Doubt::is_unseen);
+        let in_sight = related.unknown.is_none_or(UnknownReason::is_unseen);
         let versions = operators.iter().map(|(_, operator)| operator.version);
         let homes = operators
             .iter()
@@ -163,7 +163,9 @@ impl Installation {
                     Presence::OtherLabels(Arc::clone(object))
                 }
                 Some((object, _)) if in_sight => Presence::Elsewhere(Arc::clone(object)),
-                None if related.doubt.is_none() && overrides.version.is_none() => Presence::Absent,
+                None if related.unknown.is_none() && overrides.version.is_none() => {
+                    Presence::Absent
+                }
                 _ => Presence::Unseen,
             },
         }

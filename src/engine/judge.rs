@@ -14,7 +14,7 @@ use super::{
     unknowns::{Question, Recorder},
     upgrade,
     version::{FullVersion, Version},
-    world::{Doubt, World},
+    world::{UnknownReason, World},
 };
 
 /// The rules, and what the user has said about KEDA.
@@ -108,13 +108,13 @@ impl Engine {
             Some(resolved) if object.key.kind.is_keda() => self.check(resolved, &recorder),
             Some(_) => Vec::new(),
             None => {
-                recorder.note(Doubt::Panicked, || Question::Skipped("this object"));
+                recorder.note(UnknownReason::Panicked, || Question::Skipped("this object"));
                 Vec::new()
             }
         };
         let resolved = resolved.unwrap_or_else(|| Resolved::bare(object, keda));
         if world.is_overdue() {
-            findings = vec![rules::unchecked_object(Doubt::OutOfTime)];
+            findings = vec![rules::unchecked_object(UnknownReason::OutOfTime)];
         } else if object.key.kind.is_keda() {
             let unknowns = rules::report_unknowns(&resolved, recorder.into_unknowns());
             findings.extend(unknowns.take(limits::FINDINGS));
@@ -128,12 +128,12 @@ impl Engine {
             let before = findings.len();
             if !recorder.is_overdue() && limits::contained(|| check(findings)).is_none() {
                 findings.truncate(before);
-                recorder.note(Doubt::Panicked, || Question::Rule(rule.id));
+                recorder.note(UnknownReason::Panicked, || Question::Rule(rule.id));
             }
             if findings.len() > limits::FINDINGS {
                 findings.sort_by_key(|finding| Reverse(finding.severity));
                 findings.truncate(limits::FINDINGS);
-                recorder.note(Doubt::TooLarge, || {
+                recorder.note(UnknownReason::TooLarge, || {
                     Question::Skipped("a part of the findings")
                 });
             }

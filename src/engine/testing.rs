@@ -9,7 +9,7 @@ use super::{
     installation::Overrides,
     model::{Kind, Object, Reader},
     rules::Rule,
-    world::{Doubt, Files, World},
+    world::{Files, UnknownReason, World},
 };
 
 pub fn judge(object: &Object, world: &dyn World, overrides: &Overrides) -> Vec<Finding> {
@@ -21,7 +21,7 @@ pub fn judge(object: &Object, world: &dyn World, overrides: &Overrides) -> Vec<F
 /// Fails on a panic, which the engine would contain.
 pub fn judge_with(engine: &Engine, object: &Object, world: &dyn World) -> Vec<Finding> {
     let findings = engine.judge(object, world).findings;
-    let is_panic = |finding: &Finding| finding.unchecked_for == Some(Doubt::Panicked);
+    let is_panic = |finding: &Finding| finding.unchecked_for == Some(UnknownReason::Panicked);
     assert!(!findings.iter().any(is_panic), "{findings:#?}");
     findings
 }

@@ -9,7 +9,7 @@ use std::{
 use super::{
     limits,
     model::{Body, Key, Kind, Object, Relation, TargetRef, Text},
-    world::{Doubt, Lookup, Related, World},
+    world::{Lookup, Related, UnknownReason, World},
 };
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -41,7 +41,7 @@ impl Question {
 /// A world that remembers its unknown answers, and gives no others past [`limits::REFERENCES`].
 pub struct Recorder<'a> {
     pub world: &'a dyn World,
-    unknowns: RefCell<Vec<(Question, Doubt)>>,
+    unknowns: RefCell<Vec<(Question, UnknownReason)>>,
     references: Cell<usize>,
 }
 
@@ -55,9 +55,9 @@ impl<'a> Recorder<'a> {
     }
 
     /// What is merely not among the files is no failure to look. Rules say so where it matters.
-    pub fn note(&self, doubt: Doubt, question: impl FnOnce() -> Question) {
-        if !doubt.is_unseen() {
-            self.unknowns.borrow_mut().push((question(), doubt));
+    pub fn note(&self, unknown: UnknownReason, question: impl FnOnce() -> Question) {
+        if !unknown.is_unseen() {
+            self.unknowns.borrow_mut().push((question(), unknown));
         }
     }
 
@@ -72,7 +72,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// Each question once, in the order asked.
-    pub fn into_unknowns(self) -> Vec<(Question, Doubt)> {
+    pub fn into_unknowns(self) -> Vec<(Question, UnknownReason)> {
         let mut seen = HashSet::new();
         let mut unknowns = self.unknowns.into_inner();
         unknowns.retain(|(question, _)| seen.insert(question.clone()));
@@ -94,8 +94,8 @@ fn references_in(object: &Object) -> usize {
                 .sum()
         }
         _ => {
-            let promises = object.promises.iter();
-            promises
+            let expected_secrets = object.expected_secrets.iter();
+            expected_secrets
                 .map(|one| 1 + one.contents.entries.len())
                 .sum::<usize>()
                 / KEYS_PER_LOOKUP
@@ -107,28 +107,28 @@ impl World for Recorder<'_> {
     fn get(&self, key: &Key) -> Lookup<Arc<Object>> {
         if !self.affords([]) {
             let question = || Question::Skipped("a part of the objects that it refers to");
-            self.note(Doubt::TooLarge, question);
-            return Lookup::Unknown(Doubt::TooLarge);
+            self.note(UnknownReason::TooLarge, question);
+            return Lookup::Unknown(UnknownReason::TooLarge);
         }
         let answer = match self.world.get(key) {
             Lookup::Found(object) if object.body == Body::TooLarge || !self.affords([&object]) => {
-                Lookup::Unknown(Doubt::TooLarge)
+                Lookup::Unknown(UnknownReason::TooLarge)
             }
             Lookup::Found(object) if object.body == Body::Unreadable => {
-                Lookup::Unknown(Doubt::Unreadable)
+                Lookup::Unknown(UnknownReason::Unreadable)
             }
             answer => answer,
         };
-        if let Lookup::Unknown(doubt) = answer {
-            self.note(doubt, || Question::Object(key.clone()));
+        if let Lookup::Unknown(unknown) = answer {
+            self.note(unknown, || Question::Object(key.clone()));
         }
         answer
     }
 
     fn related(&self, relation: &Relation) -> Related {
         let related = self.world.related(relation);
-        if let Some(doubt) = related.doubt {
-            self.note(doubt, || Question::Related(relation.clone()));
+        if let Some(unknown) = related.unknown {
+            self.note(unknown, || Question::Related(relation.clone()));
         }
         related
     }
@@ -139,8 +139,8 @@ impl World for Recorder<'_> {
 
     fn is_scalable(&self, target: &TargetRef) -> Lookup<bool> {
         let answer = self.world.is_scalable(target);
-        if let Lookup::Unknown(doubt) = answer {
-            self.note(doubt, || Question::Scalable(target.kind()));
+        if let Lookup::Unknown(unknown) = answer {
+            self.note(unknown, || Question::Scalable(target.kind()));
         }
         answer
     }

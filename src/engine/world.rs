@@ -12,7 +12,7 @@ use super::{
 pub enum Lookup<T> {
     Found(T),
     Absent,
-    Unknown(Doubt),
+    Unknown(UnknownReason),
 }
 
 impl<T> Lookup<T> {
@@ -26,7 +26,7 @@ impl<T> Lookup<T> {
 
 /// Why a lookup has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Doubt {
+pub enum UnknownReason {
     NotInFiles,
     NotInRelease,
     Forbidden,
@@ -41,14 +41,14 @@ pub enum Doubt {
     UnknownClient,
 }
 
-impl Doubt {
+impl UnknownReason {
     /// The object was looked for and not seen, but something out of sight may supply it.
     pub fn is_unseen(self) -> bool {
         matches!(self, Self::NotInFiles | Self::NotInRelease)
     }
 }
 
-impl fmt::Display for Doubt {
+impl fmt::Display for UnknownReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::NotInFiles => "it is not among the files",
@@ -75,7 +75,7 @@ Self::OutOfTime => "scaleguard ran out of time",
 #[derive(Default)]
 pub struct Related {
     pub objects: Vec<Arc<Object>>,
-    pub doubt: Option<Doubt>,
+    pub unknown: Option<UnknownReason>,
 }
 
 pub trait World {
@@ -112,7 +112,7 @@ impl World for Files<'_> {
         match self.index.get(key) {
             Some(object) => Lookup::Found(object.clone()),
             None if self.complete || key.kind == Kind::TriggerAuthentication => Lookup::Absent,
-            None => Lookup::Unknown(Doubt::NotInFiles),
+            None => Lookup::Unknown(UnknownReason::NotInFiles),
         }
     }
 
@@ -120,8 +120,8 @@ impl World for Files<'_> {
         Related {
             objects: self.index.related(relation),
             // An application's files are complete without KEDA itself.
-            doubt: (!self.complete || *relation == Relation::Operators)
-                .then_some(Doubt::NotInFiles),
+            unknown: (!self.complete || *relation == Relation::Operators)
+                .then_some(UnknownReason::NotInFiles),
         }
     }
 
@@ -135,7 +135,7 @@ impl World for Files<'_> {
         let otherwise = if unheard_of {
             Lookup::Absent
         } else {
-            Lookup::Unknown(Doubt::NotInFiles)
+            Lookup::Unknown(UnknownReason::NotInFiles)
         };
         defined_in(self.index, target)
             .or_else(|| built_in(target))

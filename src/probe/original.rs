@@ -22,7 +22,7 @@ pub struct Original<'a> {
     pub object: &'a Object,
     pub json: Value,
     pub subject: Subject<'a>,
-    /// The Secrets and authentications that the files have, or promise.
+    /// The Secrets and authentications that the files have, or will produce.
     expected: Vec<Key>,
 }
 

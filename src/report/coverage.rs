@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use serde::Serialize;
 
 use super::{Report, counted, printable, severity_name};
-use crate::engine::{finding::Severity, wording::listed, world::Doubt};
+use crate::engine::{finding::Severity, wording::listed, world::UnknownReason};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,7 +45,7 @@ impl Report {
         let has_panicked = self
             .diagnostics
             .iter()
-            .any(|found| found.unchecked_for == Some(Doubt::Panicked));
+            .any(|found| found.unchecked_for == Some(UnknownReason::Panicked));
         Some(
             match (self.count(UnitState::Unchecked), self.partly_unchecked()) {
                 (count @ 1.., _) => format!("{} could not be rendered", counted(count, "unit")),

@@ -36,7 +36,7 @@ use crate::{
         rules::{Impact, Rule},
         version::Version,
         wording::listed,
-        world::Doubt,
+        world::UnknownReason,
     },
     redact::Excerpt,
     yaml::{Position, TextFile},
@@ -86,7 +86,7 @@ pub struct Diagnostic {
     pub is_fixable: bool,
     /// It rests on another object that could not be seen.
     is_unconfirmed: bool,
-    pub unchecked_for: Option<Doubt>,
+    pub unchecked_for: Option<UnknownReason>,
     pub location: Option<Location>,
     pub subject: String,
     /// The units that have it.

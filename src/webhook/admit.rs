@@ -18,7 +18,7 @@ use crate::{
         model::{FieldPath, Key, Kind, MetadataKey, Object},
         policy::{Action, Circumstances, Decision, Mode},
         rules::UNCHECKED,
-        world::{Doubt, World},
+        world::{UnknownReason, World},
     },
     panics,
 };
@@ -119,7 +119,7 @@ impl Admission {
         });
         // An old object that was not judged whole would make its faults look new.
         if world.is_overdue() {
-            return Verdict::unchecked(Doubt::OutOfTime);
+            return Verdict::unchecked(UnknownReason::OutOfTime);
         }
         let mut decisions = policy.decide(object, findings, circumstances.unwrap_or_default());
         decisions.retain(|Decision { finding, .. }| {

@@ -36,7 +36,7 @@ use crate::{
     cluster::{Budget, Cluster, View},
     config::Config,
     duration::parse_duration,
-    engine::world::Doubt,
+    engine::world::UnknownReason,
     monitor::FollowUps,
     server::{Gate, PUBLIC_PATH, Peer},
     slow_lane,
@@ -120,7 +120,10 @@ impl Webhook {
         let is_api_server = is_verified || self.gate.admits(head.uri.path());
         let body = body::read(body).await?;
         if body.len() > LARGE_BODY && !is_api_server {
-            return Err((StatusCode::FORBIDDEN, Doubt::UnknownClient.to_string()));
+            return Err((
+                StatusCode::FORBIDDEN,
+                UnknownReason::UnknownClient.to_string(),
+            ));
         }
         let request = self.parse(body, started + timeout).await?;
 
@@ -134,7 +137,7 @@ impl Webhook {
             let trusts_user = self.options.hints.are_for(is_verified);
             let admit = AssertUnwindSafe(self.admission.admit(&request, trusts_user, &mut view));
             let mut verdict = (admit.catch_unwind().await)
-                .unwrap_or_else(|_| Verdict::unchecked(Doubt::Panicked));
+                .unwrap_or_else(|_| Verdict::unchecked(UnknownReason::Panicked));
             if trusts_user {
                 hints::reveal(&mut verdict, &request.user, &mut view).await;
             }
@@ -145,7 +148,7 @@ impl Webhook {
         } else {
             // Not refused: just after the path has changed, this may be the API server.
             self.metrics.record_stranger();
-            Verdict::unchecked(Doubt::UnknownClient)
+            Verdict::unchecked(UnknownReason::UnknownClient)
         };
 
         let review = message::response(request.response, &verdict).into_review();

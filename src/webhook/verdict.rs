@@ -7,7 +7,7 @@ use crate::{
         model::{Key, Text},
         policy::{Action, Decision, Waiver},
         rules::{UNCHECKED, unchecked_object},
-        world::Doubt,
+        world::UnknownReason,
     },
 };
 
@@ -33,7 +33,7 @@ impl Verdict {
         }
     }
 
-    pub fn unchecked(why: Doubt) -> Self {
+    pub fn unchecked(why: UnknownReason) -> Self {
         Self::warning([unchecked_object(why)])
     }
 

@@ -10,7 +10,7 @@ use super::{
     find::Candidate,
     judged::Judged,
     readings,
-    state::{Jobs, Maker, Scaled, State, Workload},
+    state::{Jobs, Scaled, SecretProducer, State, Workload},
     steps,
     stored::{JOB_LABEL, StoredWorkload, is_standard, unfinished_pods},
 };
@@ -42,20 +42,20 @@ pub async fn gather(
     let operator = judged.operator.clone();
     let mut state = judged.into_state(config, object, scaled);
 
-    let makers = std::mem::take(&mut state.makers).into_iter();
-    let (events, operator, makers, hpa, target, jobs) = join!(
+    let producers = std::mem::take(&mut state.producers).into_iter();
+    let (events, operator, producers, hpa, target, jobs) = join!(
         inspector.warnings_on(key, state.scaled.metadata.uid.as_deref()),
         workload(inspector, operator),
-        join_all(makers.map(|maker| with_status(inspector, maker))),
+        join_all(producers.map(|producer| with_status(inspector, producer))),
         hpa(inspector, &key.namespace, state.hpa_name(object)),
         workload(inspector, state.target_key()),
         jobs(inspector, key),
     );
-    let makers = makers.into_iter().flatten().collect();
+    let producers = producers.into_iter().flatten().collect();
     let mut state = State {
         events,
         operator,
-        makers,
+        producers,
         hpa,
         target,
         jobs,
@@ -66,11 +66,14 @@ pub async fn gather(
     Ok(state)
 }
 
-async fn with_status(inspector: &Inspector, maker: Maker) -> Option<Maker> {
-    let (_, stored) = inspector.read::<StoredWorkload>(&maker.key).await.found()?;
-    Some(Maker {
+async fn with_status(inspector: &Inspector, producer: SecretProducer) -> Option<SecretProducer> {
+    let (_, stored) = inspector
+        .read::<StoredWorkload>(&producer.key)
+        .await
+        .found()?;
+    Some(SecretProducer {
         conditions: stored.conditions(),
-        ..maker
+        ..producer
     })
 }
 

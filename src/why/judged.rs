@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::state::{Maker, Scaled, State};
+use super::state::{Scaled, SecretProducer, State};
 use crate::{
     config::Config,
     engine::{
@@ -21,7 +21,7 @@ use crate::{
 pub struct Judged {
     version: Version,
     findings: Vec<Finding>,
-    makers: Vec<Maker>,
+    producers: Vec<SecretProducer>,
     pub operator: Option<Key>,
     unchecked: Option<String>,
 }
@@ -42,7 +42,7 @@ impl Judged {
         });
         Self {
             version: keda.version,
-            makers: makers(&judgement, world),
+            producers: producers(&judgement, world),
             operator: keda.operator().map(|operator| operator.key.clone()),
             unchecked,
             findings: judgement.findings,
@@ -70,7 +70,7 @@ impl Judged {
             findings: self.findings,
             events: Vec::new(),
             operator: None,
-            makers: self.makers,
+            producers: self.producers,
             hpa: Lookup::Absent,
             metrics: Default::default(),
             has_silent_operator: false,
@@ -81,29 +81,34 @@ impl Judged {
     }
 }
 
-/// The objects that promise the Secrets which it needs, as yet without their conditions.
-fn makers(judgement: &Judgement, world: &dyn World) -> Vec<Maker> {
+/// The objects that produce the Secrets which it needs, as yet without their conditions.
+fn producers(judgement: &Judgement, world: &dyn World) -> Vec<SecretProducer> {
     let resolved = &judgement.resolved;
     let missing = resolved.unresolved.iter().map(|reference| &reference.key);
     let missing = missing
         .filter(|key| key.kind == Kind::Secret)
         .chain(resolved.stalled.keys());
     let secrets: BTreeSet<_> = resolved.secrets.iter().chain(missing).collect();
-    let makers = secrets.into_iter().flat_map(|secret| {
-        let makers = world.related(&Relation::Promises(secret.clone())).objects;
+    let producers = secrets.into_iter().flat_map(|secret| {
+        let producers = world.related(&Relation::Produces(secret.clone())).objects;
         // One that delivers from another namespace is known only once it has stalled.
-        let stalled = resolved.stalled.get(secret).map(|stalled| &stalled.maker);
-        let keys = makers
+        let stalled = resolved
+            .stalled
+            .get(secret)
+            .map(|stalled| &stalled.producer);
+        let keys = producers
             .iter()
-            .map(|maker| &maker.key)
+            .map(|producer| &producer.key)
             .chain(stalled)
             .cloned();
-        BTreeSet::from_iter(keys).into_iter().map(|key| Maker {
-            key,
-            secret: secret.clone(),
-            secret_is_absent: matches!(world.get(secret), Lookup::Absent),
-            conditions: Conditions::default(),
-        })
+        BTreeSet::from_iter(keys)
+            .into_iter()
+            .map(|key| SecretProducer {
+                key,
+                secret: secret.clone(),
+                secret_is_absent: matches!(world.get(secret), Lookup::Absent),
+                conditions: Conditions::default(),
+            })
     });
-    makers.collect()
+    producers.collect()
 }

@@ -33,7 +33,7 @@ pub struct State {
     /// The warnings on the object, newest first.
     pub events: Vec<Event>,
     pub operator: Option<Workload>,
-    pub makers: Vec<Maker>,
+    pub producers: Vec<SecretProducer>,
     pub hpa: Lookup<HorizontalPodAutoscaler>,
     /// The metrics API's value or error, for each metric that the HPA does not read at present.
     pub metrics: BTreeMap<String, Result<f64, String>>,
@@ -133,7 +133,7 @@ impl Jobs {
 }
 
 /// An object that is to make one of the Secrets that KEDA needs.
-pub struct Maker {
+pub struct SecretProducer {
     pub key: Key,
     pub secret: Key,
     pub secret_is_absent: bool,

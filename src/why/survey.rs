@@ -27,7 +27,7 @@ use crate::{
     config::Config,
     engine::{
         model::{Key, Kind},
-        world::{Doubt, Lookup},
+        world::{Lookup, UnknownReason},
     },
 };
 
@@ -73,7 +73,7 @@ pub async fn survey(
         state.hpa = match key.and_then(|key| found_hpas.remove(&key)) {
             Some(hpa) => Lookup::Found(hpa.into()),
             None if hpas.unread.is_empty() || state.is_job() => Lookup::Absent,
-            None => Lookup::Unknown(Doubt::Unavailable),
+            None => Lookup::Unknown(UnknownReason::Unavailable),
         };
         states.push(state);
     }
@@ -127,7 +127,7 @@ async fn statuses(
 
 #[derive(Default)]
 struct Surroundings {
-    /// The targets, the operators, and the makers of Secrets.
+    /// The targets, the operators, and the producers of Secrets.
     objects: HashMap<Key, StoredWorkload>,
     pods: Vec<Pod>,
     /// The positions of the pods, by namespace, label and value.
@@ -145,14 +145,14 @@ impl Surroundings {
         states: &[State],
         operators: &[Option<Key>],
     ) -> Self {
-        let makers = states
+        let producers = states
             .iter()
-            .flat_map(|state| &state.makers)
-            .map(|maker| maker.key.clone());
+            .flat_map(|state| &state.producers)
+            .map(|producer| producer.key.clone());
         let targets = states.iter().filter_map(State::target_key);
         let wanted = targets
             .chain(operators.iter().flatten().cloned())
-            .chain(makers)
+            .chain(producers)
             .collect();
         let with_jobs = states.iter().filter(|state| state.is_job());
         let with_jobs = BTreeSet::from_iter(with_jobs.map(|state| &*state.key.namespace));
@@ -227,10 +227,10 @@ impl Surroundings {
         state.operator = operator.and_then(|key| self.workload(key));
         state.target = state.target_key().and_then(|key| self.workload(key));
         state.jobs = state.is_job().then(|| self.jobs_of(key)).flatten();
-        state.makers.retain_mut(|maker| {
-            let stored = self.objects.get(&maker.key);
+        state.producers.retain_mut(|producer| {
+            let stored = self.objects.get(&producer.key);
             stored
-                .inspect(|stored| maker.conditions = stored.conditions())
+                .inspect(|stored| producer.conditions = stored.conditions())
                 .is_some()
         });
     }

@@ -95,7 +95,7 @@ impl Variable {
         self.depends_on = case.target_key().or(reference.map(|it| it.key.clone()));
         let (kind, name) = match (&case.target, reference) {
             (Some(target), _) => (target.key.kind.name(), &target.key.name),
-            (None, Some(reference)) if reference.doubt.is_some() => return None,
+            (None, Some(reference)) if reference.unknown.is_some() => return None,
             _ if case.object.key.kind == Kind::ScaledJob => ("Job", &case.object.key.name),
             _ => return Some(Value::Null),
         };

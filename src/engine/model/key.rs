@@ -24,9 +24,9 @@ pub enum Kind {
     ApiService,
     Definition,
     SecretProviderClass,
-    /// A group and a kind that matter only as a scale target, or as a maker of Secrets.
+    /// A group and a kind that matter only as a scale target, or as a producer of Secrets.
     Other(Arc<(Text, Text)>),
-    /// The same without a namespace, as the table of makers may say.
+    /// The same without a namespace, as the table of producers may say.
     ClusterScoped(Arc<(Text, Text)>),
 }
 

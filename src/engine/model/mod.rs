@@ -3,54 +3,44 @@
 //! One parser serves admission requests, watches and files. What it keeps is small enough to cache
 //! for a whole cluster, and holds no value of a Secret.
 
-mod authentication;
-mod contents;
-mod external_secret;
-mod job;
+mod keda;
 mod key;
-mod known_metadata;
-mod makers;
-mod metadata;
-mod operator;
+mod kubernetes;
 mod parse;
 mod path;
-mod place;
-mod pod;
-mod promise;
-mod reader;
 mod relation;
-mod scaled;
-mod selector;
-mod size;
-mod streamed;
-mod surroundings;
+mod secrets;
 mod values;
-mod vault;
-mod workload;
 
 use std::num::NonZeroU32;
 
-pub use authentication::{Authentication, Binding, Origin, ServicePrincipal};
-pub use contents::Contents;
-pub use job::{Job, is_dns_label};
+pub use keda::{
+    authentication::{Authentication, Binding, Origin, ServicePrincipal},
+    job::{Job, is_dns_label},
+    operator::{Audience, Operator, Setting, Tokens},
+    scaled::{AuthenticationKind, Behavior, Scaled, ScalingRules, Trigger},
+    vault::{PodIdentity, VaultLogin},
+    workload::{ReplicasOwner, Workload},
+};
 pub use key::{Key, Kind};
-pub use known_metadata::{KnownMetadata, MetadataKey};
-pub use makers::{Maker, Makers};
-pub use metadata::fingerprint;
-pub use operator::{Audience, Operator, Setting, Tokens};
+pub use kubernetes::{
+    known_metadata::{KnownMetadata, MetadataKey},
+    metadata::fingerprint,
+    pod::{Container, EnvSource, EnvValue, PodTemplate, Resources},
+    selector::Selector,
+    surroundings::{ApiService, Definition, Hpa},
+    target::TargetRef,
+};
+pub use parse::{reader::Reader, streamed::Streamed};
 pub use path::{FieldPath, Segment};
-pub use place::Place;
-pub use pod::{Container, EnvSource, EnvValue, PodTemplate, Resources};
-pub use promise::{Progress, Promise};
-pub use reader::Reader;
 pub use relation::Relation;
-pub use scaled::{AuthenticationKind, Behavior, Scaled, ScalingRules, TargetRef, Trigger};
-pub use selector::Selector;
-pub use streamed::Streamed;
-pub use surroundings::{ApiService, Definition, Hpa};
+pub use secrets::{
+    contents::Contents,
+    expected::{ExpectedSecret, Progress},
+    place::Place,
+    producers::{SecretProducer, SecretProducers},
+};
 pub use values::Entries;
-pub use vault::{PodIdentity, VaultLogin};
-pub use workload::{ReplicasOwner, Workload};
 
 use super::failure::Failure;
 
@@ -75,7 +65,7 @@ pub struct Object {
     pub labels: Entries<Text>,
     pub body: Body,
     /// The Secrets and ConfigMaps that a controller makes because of it.
-    pub promises: Box<[Promise]>,
+    pub expected_secrets: Box<[ExpectedSecret]>,
     /// What the status of a ScaledObject, a ScaledJob or an HPA reports. Its text, which may quote a
     /// Secret, is not kept.
     pub failure: Option<&'static Failure>,
@@ -137,7 +127,7 @@ impl Object {
             deployer: None,
             labels: Entries::default(),
             body: Body::Bare,
-            promises: Box::default(),
+            expected_secrets: Box::default(),
             failure: None,
             written: None,
             json: None,

@@ -1,6 +1,9 @@
 //! The questions that an index answers without a scan.
 
-use super::{Body, EnvValue, Key, Kind, MetadataKey, Object, Origin, Place, Text, fingerprint};
+use super::{
+    Body, EnvValue, Key, Kind, MetadataKey, Object, Origin, Place, SecretProducers, Text,
+    fingerprint,
+};
 
 /// Each variant stands for the objects that it describes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,7 +18,7 @@ pub enum Relation {
     /// authentications that name it, since where they look depends on KEDA's settings.
     Reads(Key),
     /// Objects beside this Secret or ConfigMap that will make it. Without a name: that may make any.
-    Promises(Key),
+    Produces(Key),
     /// Objects elsewhere that will make it. Without a namespace: that select theirs by label or pattern.
     Delivers(Key),
     /// Those of them that are SecretProviderClasses.
@@ -42,8 +45,27 @@ pub enum Relation {
 
 impl Relation {
     /// The kinds that can be in the relation, and their namespace if it is only one.
-    /// The table of makers adds its own.
-    pub(super) fn range(&self) -> (&[Kind], Option<&Text>) {
+    pub fn range<'a>(
+        &'a self,
+        producers: &'a SecretProducers,
+    ) -> (Vec<&'a Kind>, Option<&'a Text>) {
+        let (fixed, namespace) = self.fixed_range();
+        let is_about_producers = matches!(self, Self::Produces(_) | Self::Delivers(_));
+        let all = producers.iter().take_while(|_| is_about_producers);
+        let producers = all.filter(|(kind, producer)| match self {
+            Self::Produces(key) => {
+                kind.is_namespaced() && producer.makes.iter().any(|it| it.may_be(&key.kind))
+            }
+            Self::Delivers(key) => {
+                (producer.makes.iter()).any(|it| it.may_be(&key.kind) && it.may_be_elsewhere())
+            }
+            _ => false,
+        });
+        let kinds = fixed.iter().chain(producers.map(|(kind, _)| kind));
+        (kinds.collect(), namespace)
+    }
+
+    fn fixed_range(&self) -> (&[Kind], Option<&Text>) {
         match self {
             Self::Scales(key) => (&[Kind::ScaledObject, Kind::Hpa], Some(&key.namespace)),
             Self::NamesHpa(key) => (&[Kind::ScaledObject], Some(&key.namespace)),
@@ -51,7 +73,7 @@ impl Relation {
                 &[Kind::ScaledObject, Kind::ScaledJob],
                 Some(&key.namespace).filter(|name| !name.is_empty()),
             ),
-            Self::Promises(key) => (&[], Some(&key.namespace)),
+            Self::Produces(key) => (&[], Some(&key.namespace)),
             Self::Delivers(_) | Self::Labels(..) | Self::ScalesByHttp(_) | Self::Reads(_) => {
                 (&[], None)
             }
@@ -125,8 +147,8 @@ impl Object {
             relations.extend(written.pod_labels.iter().flat_map(places));
             relations.extend(written.scales.clone().map(Relation::ScalesByHttp));
         }
-        for promise in &self.promises {
-            let made = beside(promise.kind.clone(), &promise.name);
+        for secret in &self.expected_secrets {
+            let made = beside(secret.kind.clone(), &secret.name);
             let within = |namespace: &str| Key {
                 namespace: namespace.into(),
                 ..made.clone()
@@ -134,10 +156,10 @@ impl Object {
             relations.extend(
                 (*kind == Kind::SecretProviderClass).then(|| Relation::Mounts(made.clone())),
             );
-            relations.push(match &promise.place {
+            relations.push(match &secret.place {
                 Place::Namespace(other) if other != namespace => Relation::Delivers(within(other)),
                 place if place.is_pattern() => Relation::Delivers(within("")),
-                _ => Relation::Promises(made),
+                _ => Relation::Produces(made),
             });
         }
         if self.is_pending_release() {

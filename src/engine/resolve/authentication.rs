@@ -10,7 +10,7 @@ use crate::engine::{
         Trigger,
     },
     rule::Rule,
-    world::{Doubt, Lookup, World},
+    world::{Lookup, UnknownReason, World},
 };
 
 /// An authentication that is being judged, or that triggers of the judged object use.
@@ -204,20 +204,20 @@ impl Resolver<'_> {
             && (self.keda.namespace_is_certain || (!cluster_wide && wanted == beside));
 
         let behind = Purpose::Behind(owner.clone());
-        let (purpose, doubt) = match self.lookup(&wanted) {
+        let (purpose, unknown) = match self.lookup(&wanted) {
             Lookup::Found(holder) => {
                 self.depend_on(&wanted);
                 return key.map_or(Supplied::Opaque, |key| self.entry(&holder, key));
             }
-            Lookup::Unknown(doubt) if !doubt.is_unseen() => (behind, Some(doubt)),
-            _ if !place_is_certain => (behind, Some(Doubt::UnknownInstallation)),
+            Lookup::Unknown(unknown) if !unknown.is_unseen() => (behind, Some(unknown)),
+            _ if !place_is_certain => (behind, Some(UnknownReason::UnknownInstallation)),
             _ if wanted != beside && matches!(self.lookup(&beside), Lookup::Found(_)) => {
                 (Purpose::Hidden(owner.clone()), None)
             }
-            Lookup::Unknown(doubt) => (behind, Some(doubt)),
+            Lookup::Unknown(unknown) => (behind, Some(unknown)),
             Lookup::Absent => (behind, None),
         };
-        self.record(&wanted, purpose, path(), doubt);
+        self.record(&wanted, purpose, path(), unknown);
         Supplied::Unknown
     }
 

@@ -5,7 +5,7 @@ use crate::engine::{
     model::{Container, EnvSource, EnvValue, Key, Kind, Object, PodTemplate, Text},
     unknowns::Question,
     version::Version,
-    world::{Doubt, Lookup},
+    world::{Lookup, UnknownReason},
 };
 
 /// The release from which KEDA applies `envFrom.prefix`.
@@ -113,7 +113,7 @@ impl Resolver<'_> {
             return Supplied::Unknown;
         };
         if self.variables_left == 0 {
-            return self.skip("a part of the variables", Doubt::TooLarge);
+            return self.skip("a part of the variables", UnknownReason::TooLarge);
         }
         self.variables_left -= 1;
         let unset = |container: Option<&Text>, why| {
@@ -176,7 +176,7 @@ impl Resolver<'_> {
                 }
                 EnvValue::Composed => return Ok(Supplied::Opaque),
                 EnvValue::Alias(_) if steps == 0 => {
-                    return Ok(self.skip("a chain of $(NAME) references", Doubt::TooLarge));
+                    return Ok(self.skip("a chain of $(NAME) references", UnknownReason::TooLarge));
                 }
                 // A reference that does not resolve stays as written.
                 EnvValue::Alias(other) => {
@@ -204,7 +204,7 @@ impl Resolver<'_> {
                 None => {
                     return Ok(self.skip(
                         "a variable behind envFrom.prefix",
-                        Doubt::UnknownInstallation,
+                        UnknownReason::UnknownInstallation,
                     ));
                 }
             };
@@ -245,14 +245,14 @@ impl Resolver<'_> {
         if self.keda.restricts_secrets.is_none() {
             self.skip(
                 "each Secret in the container's env",
-                Doubt::UnknownInstallation,
+                UnknownReason::UnknownInstallation,
             );
         }
         self.keda.restricts_secrets
     }
 
-    pub(super) fn skip(&self, what: &'static str, doubt: Doubt) -> Supplied {
-        self.world.note(doubt, || Question::Skipped(what));
+    pub(super) fn skip(&self, what: &'static str, unknown: UnknownReason) -> Supplied {
+        self.world.note(unknown, || Question::Skipped(what));
         Supplied::Unknown
     }
 }

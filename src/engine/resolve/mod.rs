@@ -2,7 +2,7 @@
 
 mod authentication;
 mod env;
-mod promises;
+mod expected_secrets;
 mod sources;
 mod supply;
 mod trigger;
@@ -19,7 +19,7 @@ pub use sources::{Purpose, Unresolved};
 pub use supply::{Gap, Supplied, Supply, Unset};
 pub use trigger::Trigger;
 
-use self::{env::Pods, promises::Stalled, sources::Resolver};
+use self::{env::Pods, expected_secrets::Stalled, sources::Resolver};
 use super::{
     catalog::Source,
     installation::Installation,
@@ -44,9 +44,9 @@ pub struct Resolved<'a> {
     pub unresolved: Vec<Unresolved>,
     /// The container's variables that read a key which is not there.
     pub env_gaps: Vec<(Text, Gap)>,
-    /// The Secrets that KEDA needs for it, and that are there or promised.
+    /// The Secrets that KEDA needs for it, and that are there or expected.
     pub secrets: BTreeSet<Key>,
-    /// The Secrets and ConfigMaps that lack what is needed, and whose maker is not ready.
+    /// The Secrets and ConfigMaps that lack what is needed, and whose producer is not ready.
     pub stalled: BTreeMap<Key, Stalled>,
 }
 

@@ -8,14 +8,14 @@ use std::{
 
 use super::{
     Gap, Supplied,
-    promises::{self, Promised, Stalled},
+    expected_secrets::{self, Expected, Stalled},
 };
 use crate::engine::{
     installation::Installation,
     limits,
     model::{Body, Contents, FieldPath, Key, Kind, Object, Text},
     unknowns::Recorder,
-    world::{Doubt, Lookup, World},
+    world::{Lookup, UnknownReason, World},
 };
 
 /// What a referenced object is for.
@@ -36,7 +36,7 @@ pub struct Unresolved {
     pub purpose: Purpose,
     pub path: FieldPath,
     /// `None` if the object is surely absent.
-    pub doubt: Option<Doubt>,
+    pub unknown: Option<UnknownReason>,
 }
 
 pub(super) struct Resolver<'a> {
@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The references that did not resolve, the Secrets that did, and what waits for its maker.
+    /// The references that did not resolve, the Secrets that did, and what waits for its producer.
     pub fn finish(self) -> (Vec<Unresolved>, BTreeSet<Key>, BTreeMap<Key, Stalled>) {
         (self.unresolved, self.secrets, self.stalled.into_inner())
     }
@@ -90,29 +90,35 @@ impl<'a> Resolver<'a> {
         purpose: Purpose,
         path: impl FnOnce() -> FieldPath,
     ) -> Option<Arc<Object>> {
-        let doubt = match self.lookup(key) {
+        let unknown = match self.lookup(key) {
             Lookup::Found(object) => {
                 self.depend_on(key);
                 return Some(object);
             }
             Lookup::Absent => None,
-            Lookup::Unknown(doubt) => Some(doubt),
+            Lookup::Unknown(unknown) => Some(unknown),
         };
-        self.record(key, purpose, path(), doubt);
+        self.record(key, purpose, path(), unknown);
         None
     }
 
     /// Creating an object fixes every reference to it, so one is reported. A wrong name in several
     /// triggers has to be corrected in each.
-    pub fn record(&mut self, key: &Key, purpose: Purpose, path: FieldPath, doubt: Option<Doubt>) {
+    pub fn record(
+        &mut self,
+        key: &Key,
+        purpose: Purpose,
+        path: FieldPath,
+        unknown: Option<UnknownReason>,
+    ) {
         if self.recorded.insert(key.clone())
-            || (purpose == Purpose::Authentication && doubt.is_none())
+            || (purpose == Purpose::Authentication && unknown.is_none())
         {
             self.unresolved.push(Unresolved {
                 key: key.clone(),
                 purpose,
                 path,
-                doubt,
+                unknown,
             });
         }
     }
@@ -125,7 +131,7 @@ impl<'a> Resolver<'a> {
     pub fn lookup(&self, key: &Key) -> Lookup<Arc<Object>> {
         let unseen = match self.world.get(key) {
             Lookup::Absent => Lookup::Absent,
-            Lookup::Unknown(doubt) if doubt.is_unseen() => Lookup::Unknown(doubt),
+            Lookup::Unknown(unknown) if unknown.is_unseen() => Lookup::Unknown(unknown),
             answer => return answer,
         };
         let stand_in = |body| {
@@ -145,12 +151,12 @@ impl<'a> Resolver<'a> {
                 })))
             }
             (Kind::Secret | Kind::ConfigMap, _) => {
-                match promises::of(self.world, key, self.target.as_ref()) {
-                    Lookup::Found(promised) if promised.is_created => {
-                        self.note_wait(key, &promised);
-                        stand_in(Body::Contents(Box::new(promised.contents)))
+                match expected_secrets::of(self.world, key, self.target.as_ref()) {
+                    Lookup::Found(expected) if expected.is_created => {
+                        self.note_wait(key, &expected);
+                        stand_in(Body::Contents(Box::new(expected.contents)))
                     }
-                    Lookup::Unknown(doubt) if !doubt.is_unseen() => Lookup::Unknown(doubt),
+                    Lookup::Unknown(unknown) if !unknown.is_unseen() => Lookup::Unknown(unknown),
                     _ => unseen,
                 }
             }
@@ -158,9 +164,9 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Notes that what is needed waits for a maker that is not ready.
-    fn note_wait(&self, key: &Key, promised: &Promised) {
-        if let Some(stalled) = &promised.stalled {
+    /// Notes that what is needed waits for a producer that is not ready.
+    fn note_wait(&self, key: &Key, expected: &Expected) {
+        if let Some(stalled) = &expected.stalled {
             self.stalled
                 .borrow_mut()
                 .insert(key.clone(), stalled.clone());
@@ -192,20 +198,20 @@ impl<'a> Resolver<'a> {
         }
 
         // The same deploy may have told a controller to add the key.
-        match promises::of(self.world, &holder.key, None) {
-            // Once every maker has synced, what is stored is all that there will be.
-            Lookup::Found(promised)
-                if !promised.is_synced
-                    && (promised.contents.open || promised.contents.entries.get(key).is_some()) =>
+        match expected_secrets::of(self.world, &holder.key, None) {
+            // Once every producer has synced, what is stored is all that there will be.
+            Lookup::Found(expected)
+                if !expected.is_synced
+                    && (expected.contents.open || expected.contents.entries.get(key).is_some()) =>
             {
-                self.note_wait(&holder.key, &promised);
-                promised
+                self.note_wait(&holder.key, &expected);
+                expected
                     .contents
                     .entries
                     .get(key)
                     .map_or(Supplied::Unknown, |_| Supplied::Opaque)
             }
-            Lookup::Unknown(doubt) if !doubt.is_unseen() => Supplied::Unknown,
+            Lookup::Unknown(unknown) if !unknown.is_unseen() => Supplied::Unknown,
             _ if contents.open => Supplied::Unknown,
             _ => Supplied::Gap(Box::new(Gap::Key {
                 holder: holder.key.clone(),

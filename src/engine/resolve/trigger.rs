@@ -8,7 +8,7 @@ use crate::engine::{
     model::{self, Entries, FieldPath, Key, Scaled, Text},
     placeholder,
     version::Version,
-    world::Doubt,
+    world::UnknownReason,
 };
 
 /// A key of metadata, or a parameter of the authentication, that a scaler does not read.
@@ -138,10 +138,13 @@ impl Resolver<'_> {
         };
         self.unread_keys_left -= trigger.unread.len();
         if self.unread_keys_left == 0 {
-            self.skip("a part of the keys that no scaler reads", Doubt::TooLarge);
+            self.skip(
+                "a part of the keys that no scaler reads",
+                UnknownReason::TooLarge,
+            );
         }
         let faults = limits::contained(|| trigger.judge(self.keda)).unwrap_or_else(|| {
-            self.skip("the metadata of a trigger", Doubt::Panicked);
+            self.skip("the metadata of a trigger", UnknownReason::Panicked);
             Vec::new()
         });
         for fault in faults {

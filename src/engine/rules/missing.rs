@@ -6,7 +6,7 @@ use crate::engine::{
     model::{Key, Kind, Relation},
     resolve::{Purpose, RuleContext, Unresolved},
     wording::{listed, nearest, quoted},
-    world::Doubt,
+    world::UnknownReason,
 };
 
 /// The references that were looked for and not found.
@@ -14,7 +14,7 @@ pub fn references<'a>(context: &'a RuleContext) -> impl Iterator<Item = &'a Unre
     context
         .unresolved
         .iter()
-        .filter(|reference| reference.doubt.is_none_or(Doubt::is_unseen))
+        .filter(|reference| reference.unknown.is_none_or(UnknownReason::is_unseen))
 }
 
 /// Reports a missing object, with the places where it may be instead. `purpose` goes between the
@@ -28,13 +28,13 @@ pub fn object(
     help: String,
 ) -> Finding {
     let key = &reference.key;
-    let message = match reference.doubt {
+    let message = match reference.unknown {
         None if key.namespace.is_empty() => format!("{key}{purpose} does not exist{effect}"),
         None => format!(
             "{key}{purpose} does not exist in namespace {}{effect}",
             quoted(&key.namespace)
         ),
-        Some(Doubt::NotInRelease) => format!(
+        Some(UnknownReason::NotInRelease) => format!(
             "{}{purpose} is in neither the Helm release nor the cluster",
             key.in_full()
         ),
@@ -77,7 +77,7 @@ pub fn object(
         );
         finding = finding.with_hint(text, Access::List(key.kind.clone(), namespace.clone()));
     }
-    finding.doubtful_if(reference.doubt.is_some())
+    finding.doubtful_if(reference.unknown.is_some())
 }
 
 /// Offers the keys that a Secret or ConfigMap does have, or names the one that is blank.

@@ -7,7 +7,7 @@ use crate::engine::{
     placeholder,
     resolve::Resolved,
     unknowns::Question,
-    world::Doubt,
+    world::UnknownReason,
 };
 
 pub static UNCHECKED: Rule = Rule {
@@ -48,59 +48,61 @@ const OPERATOR_SETTINGS: &str =
 /// A finding for each question that went unanswered while the object was judged.
 pub fn report(
     resolved: &Resolved,
-    unknowns: Vec<(Question, Doubt)>,
+    unknowns: Vec<(Question, UnknownReason)>,
 ) -> impl Iterator<Item = Finding> {
     let spec = || FieldPath::of("spec");
     let unreadable = (resolved.object.body == Body::Unreadable)
-        .then(|| unread(spec(), &resolved.object.key, Doubt::Unreadable));
+        .then(|| unread(spec(), &resolved.object.key, UnknownReason::Unreadable));
     // A reference has a field of its own to point at.
     let references = resolved.unresolved.iter().filter_map(|reference| {
         Some((
             reference,
-            reference.doubt.filter(|doubt| !doubt.is_unseen())?,
+            reference.unknown.filter(|unknown| !unknown.is_unseen())?,
         ))
     });
     let reported: HashSet<_> = references
         .clone()
         .map(|(reference, _)| &reference.key)
         .collect();
-    let references =
-        references.map(|(reference, doubt)| unread(reference.path.clone(), &reference.key, doubt));
-    let others = unknowns.into_iter().filter_map(move |(question, doubt)| {
+    let references = references
+        .map(|(reference, unknown)| unread(reference.path.clone(), &reference.key, unknown));
+    let others = unknowns.into_iter().filter_map(move |(question, unknown)| {
         Some(match &question {
             // That holds for every object, for good. Each command says it once.
-            _ if doubt == Doubt::Forbidden && question.is_about_installation() => return None,
-            Question::Object(key) | Question::Related(Relation::Promises(key))
+            _ if unknown == UnknownReason::Forbidden && question.is_about_installation() => {
+                return None;
+            }
+            Question::Object(key) | Question::Related(Relation::Produces(key))
                 if reported.contains(key) =>
             {
                 return None;
             }
-            Question::Object(key) => unread(spec(), key, doubt),
-            Question::Related(relation) => about(resolved, relation, doubt),
+            Question::Object(key) => unread(spec(), key, unknown),
+            Question::Related(relation) => about(resolved, relation, unknown),
             Question::Scalable(kind) => {
                 let path = FieldPath::of("spec.scaleTargetRef.kind");
-                because(path, format!("whether a {kind} can be scaled"), doubt)
+                because(path, format!("whether a {kind} can be scaled"), unknown)
             }
-            Question::Skipped(what) if doubt == Doubt::UnknownInstallation => Finding {
+            Question::Skipped(what) if unknown == UnknownReason::UnknownInstallation => Finding {
                 help: OPERATOR_SETTINGS.into(),
-                ..because(spec(), (*what).into(), doubt)
+                ..because(spec(), (*what).into(), unknown)
             },
-            Question::Skipped(what) => because(spec(), (*what).into(), doubt),
-            Question::Rule(id) => because(spec(), format!("the rule {id}"), doubt),
+            Question::Skipped(what) => because(spec(), (*what).into(), unknown),
+            Question::Rule(id) => because(spec(), format!("the rule {id}"), unknown),
         })
     });
     unreadable.into_iter().chain(references).chain(others)
 }
 
 /// Says that nothing of the object was checked.
-pub fn object(doubt: Doubt) -> Finding {
-    because(FieldPath::of("spec"), "this object".into(), doubt)
+pub fn object(unknown: UnknownReason) -> Finding {
+    because(FieldPath::of("spec"), "this object".into(), unknown)
 }
 
 /// Says how many of the objects that depend on a changed one were not judged whole.
-pub fn dependents(count: usize, of: usize, doubt: Doubt) -> Finding {
+pub fn dependents(count: usize, of: usize, unknown: UnknownReason) -> Finding {
     let what = format!("what this change does to {count} of the {of} objects that depend on it");
-    because(FieldPath::of("metadata.name"), what, doubt)
+    because(FieldPath::of("metadata.name"), what, unknown)
 }
 
 /// Drops what was found in, or because of, a value of a file that is filled in later.
@@ -140,14 +142,14 @@ pub fn excuse_placeholders(object: &Object, findings: &mut Vec<Finding>) {
     }));
 }
 
-fn about(resolved: &Resolved, relation: &Relation, doubt: Doubt) -> Finding {
+fn about(resolved: &Resolved, relation: &Relation, unknown: UnknownReason) -> Finding {
     let (path, what) = match relation {
         Relation::Scales(target) => (
             "spec.scaleTargetRef.name",
             format!("what else scales {target}"),
         ),
         Relation::NamesHpa(hpa) => ("spec", format!("what else uses {hpa}")),
-        Relation::Promises(key) | Relation::Mounts(key) => {
+        Relation::Produces(key) | Relation::Mounts(key) => {
             ("spec", format!("what makes {}", resolved.title(key)))
         }
         Relation::Selects(..) => (
@@ -161,28 +163,28 @@ fn about(resolved: &Resolved, relation: &Relation, doubt: Doubt) -> Finding {
         Relation::Operators | Relation::PodsIn(_) => ("spec", "KEDA's operator".into()),
         _ => ("spec", "a related object".into()),
     };
-    because(FieldPath::of(path), what, doubt)
+    because(FieldPath::of(path), what, unknown)
 }
 
-fn unread(path: FieldPath, key: &Key, doubt: Doubt) -> Finding {
-    because(path, key.in_full(), doubt).depending_on(key.clone())
+fn unread(path: FieldPath, key: &Key, unknown: UnknownReason) -> Finding {
+    because(path, key.in_full(), unknown).depending_on(key.clone())
 }
 
-fn because(path: FieldPath, what: String, doubt: Doubt) -> Finding {
-    let help = match doubt {
-        Doubt::Forbidden => "allow scaleguard to read it, or check it yourself",
-        Doubt::Unreadable => "correct the field's type",
-        Doubt::UnknownInstallation => {
+fn because(path: FieldPath, what: String, unknown: UnknownReason) -> Finding {
+    let help = match unknown {
+        UnknownReason::Forbidden => "allow scaleguard to read it, or check it yourself",
+        UnknownReason::Unreadable => "correct the field's type",
+        UnknownReason::UnknownInstallation => {
             "a ClusterTriggerAuthentication's Secrets must be in KEDA's namespace; pass --keda-namespace, and let scaleguard read the operator's Deployment"
         }
-        Doubt::Encrypted => "see that the encrypted object makes it",
-        Doubt::TooLarge => "split the object",
-        Doubt::Panicked => "report it, with the place in the code that scaleguard logged",
+        UnknownReason::Encrypted => "see that the encrypted object makes it",
+        UnknownReason::TooLarge => "split the object",
+        UnknownReason::Panicked => "report it, with the place in the code that scaleguard logged",
         _ => "run `scaleguard audit` later",
     };
-    let finding = UNCHECKED.finding(path, format!("{what} is unchecked: {doubt}"), help);
+    let finding = UNCHECKED.finding(path, format!("{what} is unchecked: {unknown}"), help);
     Finding {
-        unchecked_for: Some(doubt),
+        unchecked_for: Some(unknown),
         ..finding.about(what).doubtful_if(true)
     }
 }

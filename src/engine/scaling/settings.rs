@@ -134,7 +134,7 @@ impl<'a> Settings<'a> {
         if triggers.is_empty() {
             return Err(Unmodelled::NoTrigger);
         }
-        let pause = Pause::of(|mark| object.known_metadata.get(mark), is_job, version);
+        let pause = Pause::of(|key| object.known_metadata.get(key), is_job, version);
         let initial_cooldown = scaled
             .initial_cooldown_period
             .filter(|_| version >= Version::v2(14));
@@ -296,8 +296,8 @@ impl Pause {
     ) -> Self {
         // KEDA takes any value for true that Go does not read as false.
         let is_false = |value| matches!(value, "0" | "f" | "F" | "false" | "FALSE" | "False");
-        let is_on = |mark| annotation(mark).is_some_and(|value| !is_false(value));
-        let one_way = |mark| !is_job && version >= Version::v2(18) && is_on(mark);
+        let is_on = |key| annotation(key).is_some_and(|value| !is_false(value));
+        let one_way = |key| !is_job && version >= Version::v2(18) && is_on(key);
         let replicas = annotation(MetadataKey::PausedReplicas).filter(|_| !is_job);
         let ignores_value = version < Version::v2(13) && annotation(MetadataKey::Paused).is_some();
         Self {

@@ -6,7 +6,7 @@ use crate::engine::{
     model::{Key, Object, Relation, TargetRef, Text},
     testing::judge,
     testing::{TRIGGER, authentication, objects},
-    world::{Doubt, Files, Lookup, Related, World},
+    world::{Files, Lookup, Related, UnknownReason, World},
 };
 
 const HOST_FROM_SECRET: &str = "secretTargetRef: [{parameter: host, name: broker, key: url}]";
@@ -156,7 +156,7 @@ fn a_file_replaces_the_other_sources() {
 }
 
 #[test]
-fn a_promised_secret_counts_with_the_keys_that_are_stated() {
+fn an_expected_secret_counts_with_the_keys_that_are_stated() {
     let external = |spec| {
         document(
             "external-secrets.io/v1",
@@ -173,7 +173,7 @@ fn a_promised_secret_counts_with_the_keys_that_are_stated() {
             &format!("spec: {{encryptedData: {{{key}: AgB}}}}"),
         )
     };
-    for (promise, expected) in [
+    for (producer, expected) in [
         (external("data: [{secretKey: url}]"), None),
         (external("dataFrom: [{extract: {key: all}}]"), None),
         (
@@ -221,9 +221,9 @@ fn a_promised_secret_counts_with_the_keys_that_are_stated() {
         ),
     ] {
         assert_eq!(
-            outcome(&(promise.clone() + &using(HOST_FROM_SECRET))),
+            outcome(&(producer.clone() + &using(HOST_FROM_SECRET))),
             Vec::from_iter(expected),
-            "{promise}"
+            "{producer}"
         );
     }
 }
@@ -254,7 +254,7 @@ fn aws_eks_needs_the_workloads_service_account() {
     ));
 }
 
-/// The findings on the last object, with hints held back, where promises cannot be listed if `blind`.
+/// The findings on the last object, with hints held back, where producers cannot be listed if `blind`.
 fn unrevealed(yaml: &str, blind: bool) -> Vec<Finding> {
     struct Partial<'a>(Files<'a>, bool);
     impl World for Partial<'_> {
@@ -262,9 +262,9 @@ fn unrevealed(yaml: &str, blind: bool) -> Vec<Finding> {
             self.0.get(key)
         }
         fn related(&self, relation: &Relation) -> Related {
-            let hidden = self.1 && matches!(relation, Relation::Promises(_));
+            let hidden = self.1 && matches!(relation, Relation::Produces(_));
             Related {
-                doubt: hidden.then_some(Doubt::Forbidden),
+                unknown: hidden.then_some(UnknownReason::Forbidden),
                 ..self.0.related(relation)
             }
         }
@@ -291,7 +291,7 @@ fn unrevealed(yaml: &str, blind: bool) -> Vec<Finding> {
 }
 
 #[test]
-fn a_key_is_not_called_missing_while_its_promise_cannot_be_read() {
+fn a_key_is_not_called_missing_while_its_producer_cannot_be_read() {
     let yaml = secret("name: broker", "other: x") + &using(HOST_FROM_SECRET);
     assert_eq!(
         [false, true].map(|blind| unrevealed(&yaml, blind).iter().any(Finding::is_error)),

@@ -10,7 +10,7 @@ use crate::engine::{
     limits,
     model::{Key, Kind, Object, Relation, TargetRef, Text},
     testing::{TRIGGER, authentication, objects, scaled_job},
-    world::{Doubt, Files, Lookup, Related, World},
+    world::{Files, Lookup, Related, UnknownReason, World},
 };
 
 /// Files that panic on a lookup of one kind, and are overdue after some lookups.
@@ -44,7 +44,7 @@ impl World for Troubled<'_> {
     }
 }
 
-fn troubled(panics_on: Option<Kind>, lookups: usize) -> Vec<(&'static str, Option<Doubt>)> {
+fn troubled(panics_on: Option<Kind>, lookups: usize) -> Vec<(&'static str, Option<UnknownReason>)> {
     let objects = objects(
         &(deployment("containers: [{name: a}]") + &scaled_object("triggers: [{type: nope}]")),
     );
@@ -69,7 +69,7 @@ fn troubled(panics_on: Option<Kind>, lookups: usize) -> Vec<(&'static str, Optio
 fn a_panic_costs_only_the_rule_that_has_it() {
     let (error, panic) = (
         ("unknown-trigger-type", None),
-        ("unchecked", Some(Doubt::Panicked)),
+        ("unchecked", Some(UnknownReason::Panicked)),
     );
     assert_eq!(troubled(None, 99), [error]);
     assert_eq!(troubled(Some(Kind::ApiService), 99), [error, panic]);
@@ -79,7 +79,10 @@ fn a_panic_costs_only_the_rule_that_has_it() {
 
 #[test]
 fn a_judgement_that_is_overdue_says_only_that() {
-    assert_eq!(troubled(None, 1), [("unchecked", Some(Doubt::OutOfTime))]);
+    assert_eq!(
+        troubled(None, 1),
+        [("unchecked", Some(UnknownReason::OutOfTime))]
+    );
 }
 
 fn repeated(count: usize, item: impl Fn(usize) -> String) -> String {
@@ -89,7 +92,7 @@ fn repeated(count: usize, item: impl Fn(usize) -> String) -> String {
 fn says_too_large(findings: &[Finding]) -> bool {
     findings
         .iter()
-        .any(|finding| finding.unchecked_for == Some(Doubt::TooLarge))
+        .any(|finding| finding.unchecked_for == Some(UnknownReason::TooLarge))
 }
 
 #[test]

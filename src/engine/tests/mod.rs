@@ -4,10 +4,10 @@ mod authentication;
 mod env;
 mod installation;
 mod limits;
-mod makers;
 mod operator_settings;
 mod placeholders;
 mod policy;
+mod producers;
 mod properties;
 mod unknowns;
 

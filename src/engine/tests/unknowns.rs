@@ -9,7 +9,7 @@ use crate::engine::{
     model::{Key, Object, Relation, TargetRef, Text},
     rules::{self, UNCHECKED},
     testing::objects,
-    world::{Doubt, Files, Lookup, Related, World},
+    world::{Files, Lookup, Related, UnknownReason, World},
 };
 
 /// Fails the one question `blind`, and lists all that it is asked.
@@ -30,7 +30,7 @@ impl Failing<'_> {
 impl World for Failing<'_> {
     fn get(&self, key: &Key) -> Lookup<Arc<Object>> {
         match self.fails(format!("Get({key:?})")) {
-            true => Lookup::Unknown(Doubt::Unavailable),
+            true => Lookup::Unknown(UnknownReason::Unavailable),
             false => self.files.get(key),
         }
     }
@@ -39,7 +39,7 @@ impl World for Failing<'_> {
         match self.fails(format!("{relation:?}")) {
             true => Related {
                 objects: Vec::new(),
-                doubt: Some(Doubt::Unavailable),
+                unknown: Some(UnknownReason::Unavailable),
             },
             false => self.files.related(relation),
         }
@@ -51,7 +51,7 @@ impl World for Failing<'_> {
 
     fn is_scalable(&self, target: &TargetRef) -> Lookup<bool> {
         match self.fails("Scalable()".into()) {
-            true => Lookup::Unknown(Doubt::Unavailable),
+            true => Lookup::Unknown(UnknownReason::Unavailable),
             false => self.files.is_scalable(target),
         }
     }
@@ -117,7 +117,7 @@ fn an_unknown_answer_is_reported_whichever_rule_asked() {
         "Scalable",
         "Scales",
         "NamesHpa",
-        "Promises",
+        "Produces",
         "Mounts",
         "DefaultsIn",
         "Operators",

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use crate::{
-    engine::model::{Key, Kind, Makers, Text},
+    engine::model::{Key, Kind, SecretProducers, Text},
     yaml::words,
 };
 
@@ -21,7 +21,7 @@ impl Unread {
         let pairs = words(document).zip(words(document).skip(1));
         let mut kinds =
             Vec::from_iter(pairs.filter(|(word, _)| *word == "kind").map(|pair| pair.1));
-        if Makers::default()
+        if SecretProducers::default()
             .iter()
             .any(|(kind, _)| kinds.contains(&kind.name()))
         {

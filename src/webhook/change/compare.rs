@@ -11,7 +11,7 @@ use crate::{
         model::{Key, Kind, MetadataKey, Object},
         policy::{Mode, expects},
         rules::{Impact, credential_removed},
-        world::{Doubt, Lookup, Overlay, World},
+        world::{Lookup, Overlay, UnknownReason, World},
     },
     panics,
     webhook::{deploy::Release, request::Request},
@@ -29,7 +29,7 @@ pub struct Change<'a> {
 
 pub enum Effect {
     None,
-    Unchecked(Doubt),
+    Unchecked(UnknownReason),
     Harm(Box<Harm>),
 }
 
@@ -61,7 +61,7 @@ impl<'a> Change<'a> {
         let stored = match cluster.get(user) {
             Lookup::Found(stored) => stored,
             Lookup::Absent => return Effect::None,
-            Lookup::Unknown(doubt) => return Effect::Unchecked(doubt),
+            Lookup::Unknown(unknown) => return Effect::Unchecked(unknown),
         };
         let namespace = Key::new(Kind::Namespace, "", user.namespace.clone());
         let namespace = cluster.get(&namespace).found();
@@ -92,12 +92,12 @@ impl<'a> Change<'a> {
             Some(release) => release.judge(cluster, false, judge_after),
             None => judge_after(cluster),
         };
-        let doubt = after.iter().find_map(|finding| finding.unchecked_for);
+        let unknown = after.iter().find_map(|finding| finding.unchecked_for);
         let fault = self.new_fault(&stored, before.findings, after);
         match fault {
             // An old state that was not judged whole would make its faults look new.
-            _ if cluster.is_overdue() => Effect::Unchecked(Doubt::OutOfTime),
-            None => doubt.map_or(Effect::None, Effect::Unchecked),
+            _ if cluster.is_overdue() => Effect::Unchecked(UnknownReason::OutOfTime),
+            None => unknown.map_or(Effect::None, Effect::Unchecked),
             Some(fault) => {
                 let label = namespace
                     .and_then(|one| Mode::from_label(one.known_metadata.get(MetadataKey::Mode)?));

@@ -1,9 +1,9 @@
 //! What a request does to the stored objects that depend on its own.
 
 mod compare;
-mod survey;
+mod effects;
 
-use self::{compare::Change, survey::Survey};
+use self::{compare::Change, effects::Effects};
 use super::{
     deploy::{Deletion, Deploys},
     hints,
@@ -50,9 +50,9 @@ impl Review<'_> {
     ) {
         let (mut deploy, deletion);
         let mut change = Change::new(self.config, self.request, object);
-        let mut survey = Survey::of(&change, &users, view).await;
+        let mut effects = Effects::of(&change, &users, view).await;
         let mut caller = Caller::default();
-        if !survey.harms.is_empty() {
+        if !effects.harms.is_empty() {
             if change.is_delete() {
                 deletion = self.deploys.deletion(self.request, object, view).await;
                 change.release = match &deletion {
@@ -68,36 +68,34 @@ impl Review<'_> {
                 (change.release, caller) = (deploy.release(), deploy.caller());
             }
             if change.release.is_some() {
-                survey.repeat(&change, view).await;
+                effects.repeat(&change, view).await;
             }
-            survey.confirm(&change, view).await;
+            effects.confirm(&change, view).await;
         }
 
-        let mut findings = Vec::from_iter(self.finding(&change, &survey, view).await);
-        findings.extend(
-            survey.unchecked.first().map(|doubt| {
-                rules::unchecked_dependents(survey.unchecked.len(), users.len(), *doubt)
-            }),
-        );
+        let mut findings = Vec::from_iter(self.finding(&change, &effects, view).await);
+        findings.extend(effects.unchecked.first().map(|unknown| {
+            rules::unchecked_dependents(effects.unchecked.len(), users.len(), *unknown)
+        }));
         let circumstances = Circumstances {
-            mode: survey.harms.first().map(|it| it.mode).unwrap_or_default(),
+            mode: effects.harms.first().map(|it| it.mode).unwrap_or_default(),
             caller,
             ..Circumstances::default()
         };
         let decisions = self.config.policy.decide(object, findings, circumstances);
         verdict.decisions.extend(decisions);
         verdict.key = Some(object.key.clone());
-        verdict.harmed = survey.harms.into_iter().map(|harm| harm.user).collect();
+        verdict.harmed = effects.harms.into_iter().map(|harm| harm.user).collect();
     }
 
     async fn finding(
         &self,
         change: &Change<'_>,
-        survey: &Survey,
+        effects: &Effects,
         view: &mut View,
     ) -> Option<Finding> {
-        let (changed, worst) = (&change.object.key, survey.harms.first()?);
-        let confirmed = survey.harms.iter().take(survey.confirmed);
+        let (changed, worst) = (&change.object.key, effects.harms.first()?);
+        let confirmed = effects.harms.iter().take(effects.confirmed);
         let mut named = Vec::from_iter(confirmed.map(|harm| (&harm.user, &harm.fault)));
         named.retain(|(user, _)| self.trusts_user || user.namespace == changed.namespace);
         let reads = Vec::from_iter(named.iter().map(|(user, _)| Access::Get((*user).clone())));
@@ -106,7 +104,7 @@ impl Review<'_> {
 
         let affected = Affected {
             changed,
-            all: survey.harms.iter().map(|harm| &harm.user).collect(),
+            all: effects.harms.iter().map(|harm| &harm.user).collect(),
             named,
             worst: &worst.fault,
         };
@@ -114,7 +112,7 @@ impl Review<'_> {
             return Some(rules::still_in_use(&affected));
         }
         let mut finding =
-            rules::breaks_others(&affected, change.is_delete()).doubtful_if(survey.confirmed == 0);
+            rules::breaks_others(&affected, change.is_delete()).doubtful_if(effects.confirmed == 0);
         if worst.mode != Mode::Strict {
             finding.severity = Severity::Warning;
         } else if finding.is_error() {

@@ -18,7 +18,7 @@ const ARGO_CD_USERS: [&str; 2] = ["argocd-application-controller", ":argocd-mana
 const VELERO_USERS: [&str; 2] = [":velero", "velero-server"];
 
 /// Their presence shows that a tool made the object.
-const TOOL_MARKS: [MetadataKey; 2] = [MetadataKey::Tool, MetadataKey::ArgoCdHook];
+const TOOL_KEYS: [MetadataKey; 2] = [MetadataKey::Tool, MetadataKey::ArgoCdHook];
 
 pub fn is_kubectl(request: &Request, config: &Config) -> bool {
     let manager = &request.field_manager;
@@ -59,8 +59,7 @@ pub fn recognize(request: &Request, object: &Object, by_hand: bool, helm: Option
         ("", _) if known_metadata.has(MetadataKey::Flux) => Caller::Flux,
         ("", _) if known_metadata.has(MetadataKey::ArgoCd) => Caller::ArgoCd,
         ("", None)
-            if !object.is_controlled
-                && !TOOL_MARKS.iter().any(|mark| known_metadata.has(*mark)) =>
+            if !object.is_controlled && !TOOL_KEYS.iter().any(|key| known_metadata.has(*key)) =>
         {
             Caller::Kubectl
         }

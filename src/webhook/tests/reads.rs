@@ -51,7 +51,7 @@ async fn a_workload_is_read_again_where_the_denial_depends_on_it() {
 
 #[tokio::test]
 async fn whichever_read_fails_a_broken_object_is_denied_or_called_unchecked() {
-    let maker = document(
+    let producer = document(
         "bitnami.com/v1alpha1",
         "SealedSecret",
         "name: other",
@@ -64,7 +64,7 @@ async fn whichever_read_fails_a_broken_object_is_denied_or_called_unchecked() {
         ("GET /apis", "warned unchecked", 1),
         ("/deployments/", "denied auth-key-missing", 0),
     ] {
-        let scene = Scene::new(&(auth() + &broker("uri") + &maker)).await;
+        let scene = Scene::new(&(auth() + &broker("uri") + &producer)).await;
         scene.fake.fail(failing, StatusCode::TOO_MANY_REQUESTS);
         let verdict = scene.verdict(&using(&["auth"]), json!({})).await;
         assert_eq!(verdict, expected, "{failing}");

@@ -36,7 +36,7 @@ pub fn is_unchecked(finding: &Finding) -> bool {
 
 /// Whether it is about the object, and no cause says it yet.
 fn is_new(finding: &Finding, causes: &[Cause]) -> bool {
-    // The link of the Secrets has more to say of a maker than this rule does.
+    // The link of the Secrets has more to say of a producer than this rule does.
     let is_said = |cause: &Cause| {
         cause.rule == finding.rule.id
             && (cause.rule == NOT_SYNCED || cause.subject.as_ref() == Some(&finding.subject))

@@ -16,9 +16,9 @@ pub fn is_stopped(state: &State) -> bool {
         || is_on(state, MetadataKey::PausedReplicas)
 }
 
-pub fn is_on(state: &State, mark: MetadataKey) -> bool {
-    let pause = Pause::of(|mark| value(state, mark), state.is_job(), state.version);
-    match mark {
+pub fn is_on(state: &State, key: MetadataKey) -> bool {
+    let pause = Pause::of(|key| value(state, key), state.is_job(), state.version);
+    match key {
         MetadataKey::PausedScaleIn => pause.scale_in,
         MetadataKey::PausedScaleOut => pause.scale_out,
         MetadataKey::ForceActivation => pause.forces_activation,
@@ -27,14 +27,14 @@ pub fn is_on(state: &State, mark: MetadataKey) -> bool {
     }
 }
 
-fn value(state: &State, mark: MetadataKey) -> Option<&str> {
+fn value(state: &State, key: MetadataKey) -> Option<&str> {
     Some(
         state
             .scaled
             .metadata
             .annotations
             .as_ref()?
-            .get(mark.name())?,
+            .get(key.name())?,
     )
 }
 
@@ -79,18 +79,17 @@ pub fn causes(state: &State) -> Vec<Cause> {
             "it is kept active",
         ),
     ];
-    let set = switches
-        .into_iter()
-        .filter(|(mark, ..)| is_on(state, *mark));
-    let paused = set.map(|(mark, hold, rule, effect)| {
-        let (name, value) = (mark.name(), value(state, mark).unwrap_or_default());
+    let set = switches.into_iter().filter(|(key, ..)| is_on(state, *key));
+    let paused = set.map(|(key, scaling, rule, effect)| {
+        let (name, value) = (key.name(), value(state, key).unwrap_or_default());
         let removal = kubectl("annotate", &state.key, &format!("{name}-"));
-        hold.by(
-            rule,
-            format!("{effect} by the annotation {name}"),
-            format!("remove it, in Git too if it comes from there: {removal}"),
-        )
-        .seen([format!("its value is {}", quoted(value))])
+        scaling
+            .by(
+                rule,
+                format!("{effect} by the annotation {name}"),
+                format!("remove it, in Git too if it comes from there: {removal}"),
+            )
+            .seen([format!("its value is {}", quoted(value))])
     });
     being_deleted(state).into_iter().chain(paused).collect()
 }

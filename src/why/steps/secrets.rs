@@ -2,7 +2,7 @@
 
 use crate::why::{
     cause::{Cause, ScalingState},
-    state::{Maker, State},
+    state::{SecretProducer, State},
     wording::{condition, kubectl},
 };
 
@@ -10,18 +10,18 @@ use crate::why::{
 pub const NOT_SYNCED: &str = "secret-not-synced";
 
 pub fn causes(state: &State, triggers_fail: bool) -> Vec<Cause> {
-    let makers = state.makers.iter();
-    makers
-        .filter_map(|maker| cause(maker, triggers_fail))
+    let producers = state.producers.iter();
+    producers
+        .filter_map(|producer| cause(producer, triggers_fail))
         .collect()
 }
 
-fn cause(maker: &Maker, triggers_fail: bool) -> Option<Cause> {
-    let Maker { key, secret, .. } = maker;
+fn cause(producer: &SecretProducer, triggers_fail: bool) -> Option<Cause> {
+    let SecretProducer { key, secret, .. } = producer;
     let failure = ["Ready", "Synced", "SecretSynced"]
         .into_iter()
-        .find_map(|name| maker.conditions.when_false(name));
-    let (hold, rule, message) = match (failure, maker.secret_is_absent) {
+        .find_map(|name| producer.conditions.when_false(name));
+    let (hold, rule, message) = match (failure, producer.secret_is_absent) {
         (None, false) => return None,
         (None, true) => (
             ScalingState::Broken,

@@ -1,7 +1,7 @@
 //! The links on KEDA's side: pauses, the operator, findings, Secrets, and the steps at zero.
 
 use super::*;
-use crate::why::{ScalingState, state::Maker};
+use crate::why::{ScalingState, state::SecretProducer};
 
 fn annotated(name: &str, value: &str) -> State {
     scene(json!({"metadata": {"annotations": {format!("autoscaling.keda.sh/{name}"): value}}}))
@@ -109,9 +109,9 @@ fn a_finding_that_stops_nothing_is_a_note() {
 }
 
 #[test]
-fn a_failed_maker_is_the_root_once_it_matters() {
+fn a_failed_producer_is_the_root_once_it_matters() {
     let made = |mut state: State, secret_is_absent, line| {
-        state.makers.push(Maker {
+        state.producers.push(SecretProducer {
             key: Key::new(
                 Kind::of("external-secrets.io/v1", "ExternalSecret"),
                 "shop",
@@ -209,7 +209,7 @@ fn a_cron_trigger_shows_its_window_in_its_zone() {
 #[test]
 fn what_was_not_read_qualifies_the_all_clear() {
     let mut state = State {
-        hpa: Lookup::Unknown(crate::engine::world::Doubt::Forbidden),
+        hpa: Lookup::Unknown(crate::engine::world::UnknownReason::Forbidden),
         ..healthy()
     };
     state.unchecked.push("the HPA: you may not read it".into());

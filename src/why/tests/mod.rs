@@ -93,7 +93,7 @@ fn scene(patch: Value) -> State {
         reported: Vec::new(),
         events: Vec::new(),
         operator: Some(workload("keda-operator", 1)),
-        makers: Vec::new(),
+        producers: Vec::new(),
         hpa: Lookup::Absent,
         metrics: Default::default(),
         has_silent_operator: false,

@@ -63,10 +63,10 @@ fn a_slip_for_an_object_that_nothing_uses_is_an_error() {
     let mounts =
         format!("{WORKLOAD}      volumes: [{{name: a, secret: {{secretName: broker-trust}}}}]\n")
             .replace("worker", "other");
-    let promise = "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: broker-trust}\nspec: {dataFrom: [{extract: {key: a}}]}\n";
+    let producer = "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: {name: broker-trust}\nspec: {dataFrom: [{extract: {key: a}}]}\n";
     for (written, beside, severity) in [
         ("broker-trsut", secret("broker-trust"), "error"),
-        ("broker-trsut", promise.into(), "error"),
+        ("broker-trsut", producer.into(), "error"),
         ("broker-trsut", secret("broker-trust") + &mounts, "warning"),
         ("trust-2", secret("trust-1"), "warning"),
     ] {

@@ -142,11 +142,11 @@ fn the_configuration_reaches_the_pod_as_it_was_written() {
 }
 
 #[test]
-fn a_secret_maker_is_granted_by_its_plural() {
-    let maker = |kind| json!({"group": "example.com", "kind": kind});
-    let mut makers = ["Broker", "Policy", "Key", "Class", "Index", "*"].map(maker);
-    makers[4]["resource"] = "indices".into();
-    let rendered = objects(template(&json!({"config": {"secretMakers": makers}})));
+fn a_secret_producer_is_granted_by_its_plural() {
+    let producer = |kind| json!({"group": "example.com", "kind": kind});
+    let mut producers = ["Broker", "Policy", "Key", "Class", "Index", "*"].map(producer);
+    producers[4]["resource"] = "indices".into();
+    let rendered = objects(template(&json!({"config": {"secretMakers": producers}})));
     let rules = rendered["ClusterRole/scaleguard-namespaced"]["rules"].as_array();
     let rules = rules.into_iter().flatten();
     let granted = rules.filter(|rule| rule["apiGroups"][0] == "example.com");

@@ -4,6 +4,6 @@ mod changes;
 pub mod control;
 mod custom_rules;
 mod installation;
-mod makers;
+mod producers;
 pub mod rules;
 mod versions;

@@ -353,7 +353,7 @@ fn a_custom_target_is_read_through_its_template() {
 }
 
 #[test]
-fn a_promised_secret_counts_although_its_kind_came_after_the_start() {
+fn an_expected_secret_counts_although_its_kind_came_after_the_start() {
     let cluster = &shared().cluster;
     for (group, kind, spec) in [
         (

@@ -1,4 +1,4 @@
-//! The links whose state KEDA and the makers of Secrets write.
+//! The links whose state KEDA and the producers of Secrets write.
 
 use super::*;
 use crate::harness::eventually;
@@ -133,7 +133,7 @@ fn a_job_that_cannot_be_created_is_named() {
 }
 
 #[test]
-fn a_failed_maker_of_the_secret_is_the_root_cause() {
+fn a_failed_producer_of_the_secret_is_the_root_cause() {
     let scene = Scene::healthy();
     (scene.cluster).define(definition(
         "external-secrets.io",
@@ -141,15 +141,15 @@ fn a_failed_maker_of_the_secret_is_the_root_cause() {
         json!({"status": {}}),
     ));
     let spec = json!({"target": {"name": "broker"}, "data": [{"secretKey": "url"}]});
-    let maker = object(
+    let producer = object(
         "external-secrets.io/v1",
         "ExternalSecret",
         "from-vault",
         spec,
     );
-    scene.create([maker.clone()]);
+    scene.create([producer.clone()]);
     let failure = "Ready=False SecretSyncedError could not get secret data from provider";
-    scene.set_status(&maker, conditions(&[failure]));
+    scene.set_status(&producer, conditions(&[failure]));
     scene.why("worker", &[]).says("may be out of date");
 
     scene

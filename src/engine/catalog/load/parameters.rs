@@ -38,7 +38,7 @@ impl Slots {
         // Guards name other parameters, so they are compiled once all are known.
         let mut guards = Vec::new();
         for (part, name, written) in merged(parts, |file| &file.parameters) {
-            for layers in Layers::of(written, part.span) {
+            for layers in Variant::of(written, part.span) {
                 let form = layers
                     .compile(name, part, &removals)
                     .map_err(|error| format!("parameter `{name}`: {error}"))?;
@@ -170,12 +170,12 @@ pub fn place(text: Name) -> Result<Place, String> {
 }
 
 /// A parameter as written, under the entries of `before` that apply in `span`.
-struct Layers<'a> {
+struct Variant<'a> {
     layers: Vec<&'a format::Parameter>,
     span: Releases,
 }
 
-impl<'a> Layers<'a> {
+impl<'a> Variant<'a> {
     /// Each form of a parameter, newest first.
     fn of(written: &'a format::Parameter, included: Releases) -> Vec<Self> {
         let mut rest = included.intersect(Releases::new(written.since, written.until));

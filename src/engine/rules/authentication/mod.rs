@@ -6,10 +6,10 @@ mod empty_reference;
 mod file_path;
 pub mod in_use;
 mod key_missing;
-mod maker_not_ready;
 mod not_found;
 mod oauth2;
 mod pod_identity;
+mod producer_not_ready;
 mod service_principal;
 mod source_not_found;
 mod token_audience;
@@ -25,7 +25,7 @@ pub static RULES: &[Entry] = &[
     (&empty_reference::RULE, Some(empty_reference::check)),
     (&source_not_found::RULE, Some(source_not_found::check)),
     (&key_missing::RULE, Some(key_missing::check)),
-    (&maker_not_ready::RULE, Some(maker_not_ready::check)),
+    (&producer_not_ready::RULE, Some(producer_not_ready::check)),
     (&vault_login::RULE, Some(vault_login::check)),
     (&vault_address::RULE, Some(vault_address::check)),
     (&TOKEN_AUDIENCE, Some(token_audience::check)),

@@ -61,7 +61,7 @@ pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
         if let Some(class) = classes.first()
             && context
                 .world
-                .related(&Relation::Promises(secret.clone()))
+                .related(&Relation::Produces(secret.clone()))
                 .objects
                 .len()
                 == classes.len()

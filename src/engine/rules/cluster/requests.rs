@@ -114,7 +114,7 @@ fn judge(context: &RuleContext, trigger: &Trigger, template: &PodTemplate) -> Op
     {
         return None;
     }
-    if defaults.doubt.is_some_and(|doubt| !doubt.is_unseen()) {
+    if defaults.unknown.is_some_and(|unknown| !unknown.is_unseen()) {
         return None;
     }
 
@@ -143,7 +143,7 @@ fn judge(context: &RuleContext, trigger: &Trigger, template: &PodTemplate) -> Op
     Some(
         finding
             .warning_if(is_average || main.is_empty())
-            .doubtful_if(defaults.doubt.is_some()),
+            .doubtful_if(defaults.unknown.is_some()),
     )
 }
 

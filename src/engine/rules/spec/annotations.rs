@@ -39,11 +39,11 @@ const BOOLEANS: [&str; 12] = [
 
 pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
     let known_metadata = &context.object.known_metadata;
-    let mut fault = |mark: MetadataKey, value, problem, help| {
-        let message = format!("{} is {}, which is {problem}", mark.name(), quoted(value));
+    let mut fault = |key: MetadataKey, value, problem, help| {
+        let message = format!("{} is {}, which is {problem}", key.name(), quoted(value));
         findings.push(
-            RULE.finding(mark.annotation_path(), message, help)
-                .about(mark.name()),
+            RULE.finding(key.annotation_path(), message, help)
+                .about(key.name()),
         );
     };
     let switches: &[MetadataKey] = match context.object.key.kind {
@@ -56,13 +56,13 @@ pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
         Kind::ScaledJob => &[MetadataKey::Paused],
         _ => return,
     };
-    for &mark in switches {
+    for &key in switches {
         if let Some(value) = known_metadata
-            .get(mark)
+            .get(key)
             .filter(|value| !BOOLEANS.contains(value))
         {
             fault(
-                mark,
+                key,
                 value,
                 "not a boolean, so KEDA takes it for true",
                 "write \"true\" or \"false\"",

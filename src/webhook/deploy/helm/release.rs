@@ -6,7 +6,7 @@ use crate::engine::{
     finding::Finding,
     index::Index,
     model::{Body, Contents, Key, Kind, MetadataKey, Object, Relation, TargetRef, Text},
-    world::{Doubt, Lookup, Overlay, Related, World},
+    world::{Lookup, Overlay, Related, UnknownReason, World},
 };
 
 /// A release that Helm is applying.
@@ -117,7 +117,7 @@ impl World for Released<'_> {
             return match (self.cluster.get(key), &key.kind) {
                 // A hook's Job, or an operator that the chart configures, may make these.
                 (Lookup::Absent, Kind::Secret | Kind::ConfigMap | Kind::ServiceAccount) => {
-                    Lookup::Unknown(Doubt::NotInRelease)
+                    Lookup::Unknown(UnknownReason::NotInRelease)
                 }
                 (Lookup::Found(stored), _)
                     if self.release.dropped.contains(key) && self.release.removes(&stored) =>
@@ -267,7 +267,7 @@ mod tests {
     }
 
     #[test]
-    fn a_key_that_the_release_promises_counts_before_it_is_stored() {
+    fn a_key_that_the_release_produces_counts_before_it_is_stored() {
         let sealed = |key: &str| {
             let spec = format!("spec: {{encryptedData: {{{key}: AgB}}}}");
             document(

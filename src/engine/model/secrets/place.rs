@@ -1,10 +1,10 @@
 //! The namespaces in which a controller makes a Secret or ConfigMap.
 
-use super::{KnownMetadata, MetadataKey, Selector, Text};
+use crate::engine::model::{KnownMetadata, MetadataKey, Selector, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Place {
-    /// The maker's own namespace.
+    /// The producer's own namespace.
     Beside,
     Namespace(Text),
     /// Each namespace with these labels.
@@ -20,16 +20,16 @@ impl Place {
     }
 
     /// Where Reflector and the replicator copy it to, by its annotations.
-    pub(super) fn of_copies(annotations: &KnownMetadata) -> impl Iterator<Item = Self> + use<> {
-        let is_on = |mark| {
+    pub fn of_copies(annotations: &KnownMetadata) -> impl Iterator<Item = Self> + use<> {
+        let is_on = |key| {
             annotations
-                .get(mark)
+                .get(key)
                 .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
         };
         // Reflector takes no pattern for every namespace.
-        let patterns = |mark| {
+        let patterns = |key| {
             annotations
-                .get(mark)
+                .get(key)
                 .filter(|list| !list.trim().is_empty())
                 .map(Text::from)
         };

@@ -1,15 +1,21 @@
-//! JSON to [`Object`].
+//! Reads each kind with its own part of the model.
 
 use serde::{
     Deserialize, Deserializer,
     de::{DeserializeOwned, IgnoredAny},
 };
 
-use super::{
-    Body, Entries, Key, Kind, KnownMetadata, MetadataKey, Object, Place, Promise, Scaled,
-    authentication, contents, fingerprint, metadata::Metadata, pod, surroundings, workload,
+use crate::engine::{
+    failure::Status,
+    limits,
+    model::{
+        Body, Entries, ExpectedSecret, Key, Kind, KnownMetadata, MetadataKey, Object, Place,
+        Scaled, fingerprint,
+        keda::{authentication, workload},
+        kubernetes::{metadata::Metadata, pod, surroundings},
+        secrets::contents,
+    },
 };
-use crate::engine::{failure::Status, limits};
 
 /// The fields beside `metadata` that some kind needs.
 #[derive(Deserialize)]
@@ -47,7 +53,7 @@ impl Object {
     }
 }
 
-pub(super) fn object<'de, D: Deserializer<'de>>(
+pub fn read<'de, D: Deserializer<'de>>(
     kind: &Kind,
     json: D,
     default_namespace: &str,
@@ -72,10 +78,10 @@ pub(super) fn object<'de, D: Deserializer<'de>>(
         Kind::Deployment => {
             let Envelope::<workload::WorkloadSpec> { metadata, spec, .. } =
                 Envelope::deserialize(json)?;
-            let promises = Box::from_iter(spec.one_password_secret(&metadata.annotations));
+            let expected_secrets = Box::from_iter(spec.one_password_secret(&metadata.annotations));
             let body = workload::deployment(&metadata, spec);
             return Ok(Object {
-                promises,
+                expected_secrets,
                 ..assemble(metadata, kind, body, default_namespace)
             });
         }
@@ -139,16 +145,16 @@ fn assemble(metadata: Metadata, kind: &Kind, body: Body, default_namespace: &str
     } else {
         metadata.name
     };
-    let promises = match kind {
+    let expected_secrets = match kind {
         Kind::Secret | Kind::ConfigMap => Place::of_copies(&metadata.annotations)
-            .map(|place| Promise::copy(kind, &name, place))
+            .map(|place| ExpectedSecret::copy(kind, &name, place))
             .collect(),
         _ => Box::default(),
     };
-    // Most objects carry some mark, and most kinds have no use for it.
-    let keep = |mark| match kind {
+    // Most objects carry some known key, and most kinds have no use for it.
+    let keep = |known| match kind {
         _ if kind.is_keda() => !matches!(
-            mark,
+            known,
             MetadataKey::AppName
                 | MetadataKey::AppVersion
                 | MetadataKey::MadeFor
@@ -156,15 +162,15 @@ fn assemble(metadata: Metadata, kind: &Kind, body: Body, default_namespace: &str
                 | MetadataKey::ReleaseTime
         ),
         Kind::Hpa => matches!(
-            mark,
+            known,
             MetadataKey::HpaOwnership
                 | MetadataKey::HelmRelease
                 | MetadataKey::HelmNamespace
                 | MetadataKey::HelmResourcePolicy
         ),
-        Kind::Secret => matches!(mark, MetadataKey::ReleaseStatus | MetadataKey::ReleaseTime),
-        Kind::ServiceAccount => mark == MetadataKey::AwsRole,
-        Kind::Namespace => mark == MetadataKey::Mode,
+        Kind::Secret => matches!(known, MetadataKey::ReleaseStatus | MetadataKey::ReleaseTime),
+        Kind::ServiceAccount => known == MetadataKey::AwsRole,
+        Kind::Namespace => known == MetadataKey::Mode,
         _ => false,
     };
     Object {
@@ -180,7 +186,7 @@ fn assemble(metadata: Metadata, kind: &Kind, body: Body, default_namespace: &str
             Entries::default()
         },
         body,
-        promises,
+        expected_secrets,
         failure: None,
         written: None,
         json: None,

@@ -2,8 +2,13 @@
 
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{KnownMetadata, MetadataKey, Selector, Text, metadata::Metadata, pod::ContainerSpec};
-use crate::engine::version::FullVersion;
+use crate::engine::{
+    model::{
+        KnownMetadata, MetadataKey, Selector, Text,
+        kubernetes::{metadata::Metadata, pod::ContainerSpec},
+    },
+    version::FullVersion,
+};
 
 /// The chart refuses a longer list of audiences.
 const LONGEST_SETTING: usize = 64 << 10;
@@ -70,7 +75,7 @@ struct Endpoints {
 
 impl Operator {
     /// KEDA's chart lets the operator be renamed, but not its command.
-    pub(super) fn of(
+    pub fn of(
         metadata: &Metadata,
         pod_labels: &KnownMetadata,
         containers: &[ContainerSpec],

@@ -13,13 +13,13 @@ fn reading(name: &str, around: &str) -> Vec<String> {
     )
 }
 
-fn maker(kind: &str, metadata: &str, body: &str) -> String {
+fn producer(kind: &str, metadata: &str, body: &str) -> String {
     let (group, kind) = kind.split_once('/').unwrap();
     document(&format!("{group}/v1"), kind, metadata, body)
 }
 
 #[test]
-fn each_maker_promises_its_own_secret_and_no_other() {
+fn each_producer_makes_its_own_secret_and_no_other() {
     for (kind, spec, name) in [
         (
             "secrets.hashicorp.com/VaultDynamicSecret",
@@ -82,10 +82,10 @@ fn each_maker_promises_its_own_secret_and_no_other() {
             "made",
         ),
     ] {
-        let maker = maker(kind, "name: mq", &format!("spec: {{{spec}}}"));
-        assert_eq!(reading(name, &maker), [""; 0], "{kind}");
+        let producer = producer(kind, "name: mq", &format!("spec: {{{spec}}}"));
+        assert_eq!(reading(name, &producer), [""; 0], "{kind}");
         assert_eq!(
-            reading("other", &maker),
+            reading("other", &producer),
             ["Error auth-source-not-found"],
             "{kind}"
         );
@@ -93,9 +93,9 @@ fn each_maker_promises_its_own_secret_and_no_other() {
 }
 
 #[test]
-fn a_maker_elsewhere_counts_only_for_the_namespace_that_it_names() {
+fn a_producer_elsewhere_counts_only_for_the_namespace_that_it_names() {
     let doppler = |target| {
-        maker(
+        producer(
             "secrets.doppler.com/DopplerSecret",
             "name: mq, namespace: doppler",
             &format!("spec: {{managedSecret: {{name: made, {target}}}}}"),
@@ -113,7 +113,7 @@ fn a_maker_elsewhere_counts_only_for_the_namespace_that_it_names() {
         let spec = format!(
             "spec: {{namespaceSelectors: [{selector}], externalSecretSpec: {{data: [{{secretKey: url}}]}}}}"
         );
-        maker(
+        producer(
             "external-secrets.io/ClusterExternalSecret",
             "name: made",
             &spec,
@@ -138,13 +138,13 @@ fn a_maker_elsewhere_counts_only_for_the_namespace_that_it_names() {
 }
 
 #[test]
-fn a_config_map_is_promised_too() {
+fn a_config_map_is_expected_too() {
     let user = rabbitmq(
         "envFrom: [{configMapRef: {name: made}}]",
         "",
         "hostFromEnv: url",
     );
-    let infisical = maker(
+    let infisical = producer(
         "secrets.infisical.com/InfisicalSecret",
         "name: mq",
         "spec: {managedKubeConfigMapReferences: [{configMapName: made}]}",
@@ -155,7 +155,7 @@ fn a_config_map_is_promised_too() {
 
 #[test]
 fn an_encrypted_name_may_be_any() {
-    let sops = maker(
+    let sops = producer(
         "isindir.github.com/SopsSecret",
         "name: mq",
         "spec: {secretTemplates: [{name: 'ENC[x]'}]}",
@@ -164,12 +164,12 @@ fn an_encrypted_name_may_be_any() {
 }
 
 #[test]
-fn a_promise_gives_way_to_what_the_maker_has_done() {
+fn an_expectation_gives_way_to_what_the_producer_has_done() {
     let external = |generation, ready| {
         let status = format!(
             "status: {{syncedResourceVersion: 1-ab, conditions: [{{type: Ready, status: '{ready}', reason: Why}}]}}"
         );
-        maker(
+        producer(
             "external-secrets.io/ExternalSecret",
             &format!("name: made, generation: {generation}"),
             &format!("spec: {{dataFrom: [{{}}]}}, {status}"),
@@ -179,7 +179,7 @@ fn a_promise_gives_way_to_what_the_maker_has_done() {
         secret("name: made", "other: x"),
         broker_secret("name: made"),
     );
-    for (maker, stored, expected) in [
+    for (producer, stored, expected) in [
         (
             external(1, "True"),
             &*lacking,
@@ -198,9 +198,9 @@ fn a_promise_gives_way_to_what_the_maker_has_done() {
         (external(1, "False"), &whole, None),
     ] {
         assert_eq!(
-            reading("made", &(maker.clone() + stored)),
+            reading("made", &(producer.clone() + stored)),
             Vec::from_iter(expected),
-            "{maker}{stored}"
+            "{producer}{stored}"
         );
     }
 }
@@ -222,7 +222,7 @@ fn only_a_label_sets_the_mode() {
 }
 
 #[test]
-fn a_copy_is_promised_to_the_namespaces_that_match_with_the_keys_of_its_original() {
+fn a_copy_is_expected_to_the_namespaces_that_match_with_the_keys_of_its_original() {
     const REFLECTION: &str = "reflector.v1.k8s.emberstack.com/reflection";
     let reflected = |more: &str| {
         format!("{REFLECTION}-allowed: 'true', {REFLECTION}-auto-enabled: 'True', {more}")
@@ -261,7 +261,7 @@ fn a_copy_is_promised_to_the_namespaces_that_match_with_the_keys_of_its_original
         let sealed = format!(
             "spec: {{encryptedData: {{url: x}}, template: {{metadata: {{annotations: {{{annotations}}}}}}}}}"
         );
-        let sealed = maker(
+        let sealed = producer(
             "bitnami.com/SealedSecret",
             "name: mq, namespace: platform",
             &sealed,
@@ -303,7 +303,7 @@ fn a_deployment_asks_1password_in_its_own_annotations_or_its_pods() {
 #[test]
 fn an_external_secret_may_make_another_kind_or_only_add_keys() {
     let external = |target: &str| {
-        maker(
+        producer(
             "external-secrets.io/ExternalSecret",
             "name: mq",
             &format!("spec: {{target: {{{target}}}, data: [{{secretKey: url}}]}}"),

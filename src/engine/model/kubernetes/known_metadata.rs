@@ -8,7 +8,7 @@ use serde::{
     de::{IgnoredAny, MapAccess, Visitor},
 };
 
-use super::{Entries, FieldPath, Text, values::Scalar};
+use crate::engine::model::{Entries, FieldPath, Text, values::Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MetadataKey {
@@ -208,7 +208,7 @@ impl MetadataKey {
     pub fn name(self) -> &'static str {
         NAMES
             .iter()
-            .find(|(_, mark)| *mark == self)
+            .find(|(_, known)| *known == self)
             .map_or("", |(name, _)| name)
     }
 
@@ -240,26 +240,26 @@ impl KnownMetadata {
     pub fn get(&self, wanted: MetadataKey) -> Option<&str> {
         self.0
             .iter()
-            .find(|(mark, _)| *mark == wanted)
+            .find(|(known, _)| *known == wanted)
             .map(|(_, value)| value.as_str())
     }
 
-    pub fn has(&self, mark: MetadataKey) -> bool {
-        self.get(mark).is_some()
+    pub fn has(&self, known: MetadataKey) -> bool {
+        self.get(known).is_some()
     }
 
     /// The items of a comma-separated value.
-    pub fn list(&self, mark: MetadataKey) -> impl Iterator<Item = &str> {
-        self.get(mark)
+    pub fn list(&self, known: MetadataKey) -> impl Iterator<Item = &str> {
+        self.get(known)
             .unwrap_or_default()
             .split(',')
             .map(str::trim)
             .filter(|item| !item.is_empty())
     }
 
-    /// The marks that `keep` accepts. Only a label sets the mode, since RBAC and policies that
+    /// The keys that `keep` accepts. Only a label sets the mode, since RBAC and policies that
     /// guard a namespace's labels seldom guard its annotations.
-    pub(super) fn of(
+    pub fn of(
         labels: &Entries<Text>,
         annotations: Self,
         keep: impl Fn(MetadataKey) -> bool,
@@ -267,29 +267,29 @@ impl KnownMetadata {
         let known = |(name, value): (&Text, _)| {
             Some((NAMES.iter().position(|(known, _)| known == name)?, value))
         };
-        // In the table's order, since the first of two names for one mark counts.
+        // In the table's order, since the first of two names for one key counts.
         let labels = BTreeMap::<_, &Text>::from_iter(labels.iter().filter_map(known));
         let labels = labels
             .into_iter()
             .map(|(position, value)| (NAMES[position].1, value.clone()))
-            .filter(|(mark, _)| keep(*mark) && !mark.is_read_by_keda());
+            .filter(|(known, _)| keep(*known) && !known.is_read_by_keda());
         let annotations = annotations
             .0
             .into_iter()
-            .filter(|(mark, _)| *mark != MetadataKey::Mode && keep(*mark));
+            .filter(|(known, _)| *known != MetadataKey::Mode && keep(*known));
         Self(labels.chain(annotations).collect())
     }
 }
 
 impl<'de> Deserialize<'de> for KnownMetadata {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(MarksVisitor)
+        deserializer.deserialize_any(KnownMetadataVisitor)
     }
 }
 
-struct MarksVisitor;
+struct KnownMetadataVisitor;
 
-impl<'de> Visitor<'de> for MarksVisitor {
+impl<'de> Visitor<'de> for KnownMetadataVisitor {
     type Value = KnownMetadata;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -304,7 +304,7 @@ impl<'de> Visitor<'de> for MarksVisitor {
         let mut known_metadata = Vec::new();
         while let Some(name) = map.next_key::<Text>()? {
             match NAMES.iter().find(|(known, _)| *known == name) {
-                Some((_, mark)) => known_metadata.push((*mark, map.next_value::<Scalar>()?.0)),
+                Some((_, known)) => known_metadata.push((*known, map.next_value::<Scalar>()?.0)),
                 None => drop(map.next_value::<IgnoredAny>()?),
             }
         }

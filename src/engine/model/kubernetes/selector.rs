@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Entries, Text, fingerprint, values::texts};
+use super::metadata::fingerprint;
+use crate::engine::model::{Entries, Text, values::texts};
 
 /// The default selects everything.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -30,7 +31,7 @@ enum Operator {
     DoesNotExist,
 }
 
-pub(super) fn label_fingerprint(key: &str, value: &str) -> u32 {
+pub fn label_fingerprint(key: &str, value: &str) -> u32 {
     fingerprint((key, value)) as u32
 }
 

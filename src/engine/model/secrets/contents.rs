@@ -4,10 +4,13 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use zeroize::Zeroizing;
 
-use super::{
-    Body, Entries, Kind, KnownMetadata, MetadataKey, Text, metadata::Metadata, values::Scalar,
+use crate::engine::{
+    catalog::Digest,
+    model::{
+        Body, Entries, Kind, KnownMetadata, MetadataKey, Text, kubernetes::metadata::Metadata,
+        values::Scalar,
+    },
 };
-use crate::engine::catalog::Digest;
 
 /// Past this many, any key may come.
 const MOST_PROMISED_KEYS: usize = 1000;
@@ -22,7 +25,7 @@ pub struct Contents {
 
 impl Contents {
     /// Keys whose values are still to be made.
-    pub fn promised(keys: impl IntoIterator<Item = Text>, open: bool) -> Self {
+    pub fn expected(keys: impl IntoIterator<Item = Text>, open: bool) -> Self {
         let mut keys = keys.into_iter().map(|key| (key, None));
         Self {
             entries: keys.by_ref().take(MOST_PROMISED_KEYS).collect(),
@@ -40,10 +43,7 @@ struct Holder {
     sops: Option<IgnoredAny>,
 }
 
-pub(super) fn read<'de, D: Deserializer<'de>>(
-    kind: &Kind,
-    json: D,
-) -> Result<(Metadata, Body), D::Error> {
+pub fn read<'de, D: Deserializer<'de>>(kind: &Kind, json: D) -> Result<(Metadata, Body), D::Error> {
     let Holder {
         metadata,
         data,
@@ -66,7 +66,7 @@ pub(super) fn read<'de, D: Deserializer<'de>>(
     let entries = plain
         .chain(data.map(|value| digest(value, *kind == Kind::Secret)))
         .collect();
-    let is_filled_later = |mark| mark == MetadataKey::FilledLater;
+    let is_filled_later = |known| known == MetadataKey::FilledLater;
     let open = KnownMetadata::of(
         &metadata.labels,
         metadata.annotations.clone(),

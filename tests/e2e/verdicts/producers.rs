@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[test]
-fn built_in_and_configured_makers_count_wherever_they_are() {
+fn built_in_and_configured_producers_count_wherever_they_are() {
     let cluster = Cluster::start();
     let database = json!({
         "group": "example.com",
@@ -51,7 +51,7 @@ fn built_in_and_configured_makers_count_wherever_they_are() {
             json!({"credentials": "configured"}),
         ),
         (
-            "maker-app",
+            "producer-app",
             "shop",
             "postgresql.cnpg.io",
             "Cluster",
@@ -91,14 +91,14 @@ fn built_in_and_configured_makers_count_wherever_they_are() {
         cluster.define(definition(group, kind, json!({})).with(json!({"spec": {"scope": scope}})));
         cluster.create(
             namespace,
-            [object(&format!("{group}/v1"), kind, "maker", spec)],
+            [object(&format!("{group}/v1"), kind, "producer", spec)],
         );
         dry_run().quiet();
     }
 
     let reads = || replica.metric("scaleguard_live_reads_total", &[]);
     let scaled = scaled_object("worker", [trigger_using("selected")]);
-    eventually("the makers are watched", || {
+    eventually("the producers are watched", || {
         let before = reads();
         cluster.dry_run("shop", &scaled).is_success() && reads() == before
     });

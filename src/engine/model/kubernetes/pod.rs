@@ -2,8 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Body, Kind, Text, values::Scalar};
-use crate::engine::catalog::{Digest, quantity};
+use crate::engine::{
+    catalog::{Digest, quantity},
+    model::{Body, Kind, Text, values::Scalar},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PodTemplate {
@@ -91,7 +93,7 @@ impl Resources {
     }
 
     /// A limit stands in for a request that is not stated.
-    pub(super) fn any_of<'a>(lists: impl IntoIterator<Item = &'a Quantities>) -> Self {
+    pub fn any_of<'a>(lists: impl IntoIterator<Item = &'a Quantities>) -> Self {
         let positive = |quantity: &Scalar| {
             quantity
                 .0
@@ -108,7 +110,7 @@ impl Resources {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct PodSpec {
+pub struct PodSpec {
     pub containers: Vec<ContainerSpec>,
     init_containers: Vec<ContainerSpec>,
     service_account_name: Text,
@@ -118,7 +120,7 @@ pub(super) struct PodSpec {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ContainerSpec {
+pub struct ContainerSpec {
     pub name: Text,
     pub image: Text,
     pub command: Vec<Scalar>,
@@ -138,7 +140,7 @@ struct Requirements {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Quantities {
+pub struct Quantities {
     cpu: Scalar,
     memory: Scalar,
 }
@@ -174,7 +176,7 @@ struct Reference {
     optional: bool,
 }
 
-pub(super) fn body(spec: PodSpec) -> Body {
+pub fn body(spec: PodSpec) -> Body {
     Body::Pod {
         has_azure_identity: spec
             .containers

@@ -7,14 +7,15 @@ use serde::{
     de::{Error, IgnoredAny, MapAccess, Visitor, value::MapAccessDeserializer},
 };
 
-use super::{Kind, Object, Text, parse};
+use super::object;
+use crate::engine::model::{Kind, Object, Text};
 
 /// It needs `kind` before `metadata` and `spec`, as the API server writes it, and fails on any field
 /// of the wrong type.
 pub struct Streamed(Object);
 
 impl Streamed {
-    /// What [`Reader::parse`](super::Reader::parse) would give, but without the JSON.
+    /// What [`Reader::parse`](super::reader::Reader::parse) would give, but without the JSON.
     pub fn finish(self, default_namespace: &str) -> Object {
         let Self(mut object) = self;
         if object.key.namespace.is_empty() && object.key.kind.is_namespaced() {
@@ -53,7 +54,7 @@ impl<'de> Visitor<'de> for KindFirst {
             && let kind = Kind::in_group("keda.sh", &map.next_value::<Text>()?)
             && kind.is_keda()
         {
-            return parse::object(&kind, MapAccessDeserializer::new(map), "");
+            return object::read(&kind, MapAccessDeserializer::new(map), "");
         }
         Err(A::Error::missing_field("kind"))
     }

@@ -35,16 +35,16 @@ pub static RULE: Rule = Rule {
 
 pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
     for (key, stalled) in &context.stalled {
-        let maker = match stalled.maker.namespace == context.object.key.namespace {
-            true => stalled.maker.to_string(),
-            false => format!("the {}", stalled.maker.kind),
+        let producer = match stalled.producer.namespace == context.object.key.namespace {
+            true => stalled.producer.to_string(),
+            false => format!("the {}", stalled.producer.kind),
         };
         let message = format!(
-            "{} is not there in full, and {maker} that makes it is not ready ({})",
+            "{} is not there in full, and {producer} that makes it is not ready ({})",
             context.title(key),
             quoted(&stalled.reason)
         );
-        let help = format!("see why in the status and Events of {maker}");
+        let help = format!("see why in the status and Events of {producer}");
         findings.push(
             RULE.finding(FieldPath::of("spec"), message, help)
                 .about(key)

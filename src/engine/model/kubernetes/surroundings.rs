@@ -3,8 +3,12 @@
 use serde::Deserialize;
 
 use super::{
-    Body, Kind, MetadataKey, Resources, TargetRef, Text, metadata::Metadata, pod::Quantities,
+    known_metadata::MetadataKey,
+    metadata::Metadata,
+    pod::{Quantities, Resources},
+    target::TargetRef,
 };
+use crate::engine::model::{Body, Kind, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hpa {
@@ -18,11 +22,11 @@ pub struct Hpa {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct HpaSpec {
+pub struct HpaSpec {
     scale_target_ref: TargetRef,
 }
 
-pub(super) fn hpa(metadata: &Metadata, spec: HpaSpec) -> Body {
+pub fn hpa(metadata: &Metadata, spec: HpaSpec) -> Body {
     let owner = metadata
         .owner_references
         .iter()
@@ -40,7 +44,7 @@ pub(super) fn hpa(metadata: &Metadata, spec: HpaSpec) -> Body {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct LimitRangeSpec {
+pub struct LimitRangeSpec {
     limits: Vec<Limit>,
 }
 
@@ -56,7 +60,7 @@ struct Limit {
 }
 
 /// The API server fills in missing defaults from `max` and `min`, which a file does not show.
-pub(super) fn limit_range(spec: LimitRangeSpec) -> Body {
+pub fn limit_range(spec: LimitRangeSpec) -> Body {
     let limits = spec
         .limits
         .iter()
@@ -86,13 +90,13 @@ pub struct ServiceRef {
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct ApiServiceSpec {
+pub struct ApiServiceSpec {
     service: Option<ServiceRef>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct ApiServiceStatus {
+pub struct ApiServiceStatus {
     conditions: Vec<Condition>,
 }
 
@@ -105,7 +109,7 @@ struct Condition {
     reason: Text,
 }
 
-pub(super) fn api_service(spec: ApiServiceSpec, status: ApiServiceStatus) -> Body {
+pub fn api_service(spec: ApiServiceSpec, status: ApiServiceStatus) -> Body {
     let outage = status
         .conditions
         .into_iter()
@@ -129,7 +133,7 @@ pub struct Definition {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct DefinitionSpec {
+pub struct DefinitionSpec {
     group: Text,
     names: Names,
     scope: Text,
@@ -161,7 +165,7 @@ struct Scale {
     label_selector_path: Text,
 }
 
-pub(super) fn definition(spec: DefinitionSpec) -> Body {
+pub fn definition(spec: DefinitionSpec) -> Body {
     let served = spec.versions.iter().filter(|version| version.served);
     let lacks_selector = |version: &&DefinedVersion| {
         version

@@ -5,8 +5,12 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{FieldPath, PodTemplate, workload};
-use crate::engine::{catalog, wording::quoted};
+use super::workload;
+use crate::engine::{
+    catalog,
+    model::{FieldPath, PodTemplate},
+    wording::quoted,
+};
 
 const MOST_FAULTS: usize = 16;
 

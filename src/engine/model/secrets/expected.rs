@@ -3,14 +3,15 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Contents, Kind, KnownMetadata, Place, Text, external_secret};
+use super::{contents::Contents, external_secret, place::Place};
+use crate::engine::model::{Kind, KnownMetadata, Text};
 
 /// Bounds the work on one object.
-const MOST_PROMISES: usize = 256;
+const MOST_SECRETS: usize = 256;
 
 /// A Secret or ConfigMap that is on its way.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Promise {
+pub struct ExpectedSecret {
     pub kind: Kind,
     /// Empty if it is encrypted, so that it may be any.
     pub name: Text,
@@ -21,21 +22,21 @@ pub struct Promise {
     pub only_merges: bool,
 }
 
-impl Promise {
+impl ExpectedSecret {
     /// It has the keys that its original has.
-    pub(super) fn copy(kind: &Kind, name: &str, place: Place) -> Self {
+    pub fn copy(kind: &Kind, name: &str, place: Place) -> Self {
         Self {
             kind: kind.clone(),
             name: name.into(),
             place,
-            contents: Contents::promised([], true),
+            contents: Contents::expected([], true),
             progress: Progress::Pending,
             only_merges: false,
         }
     }
 
     /// No status says when it is written, so one that is there counts as whole.
-    pub(super) fn one_password(item_name: &str) -> Self {
+    pub fn one_password(item_name: &str) -> Self {
         // The operator makes a valid name of it.
         let name = item_name.to_lowercase();
         let words = name.split(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c));
@@ -47,7 +48,7 @@ impl Promise {
     }
 }
 
-/// What the maker's status says of its present spec.
+/// What the producer's status says of its present spec.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Progress {
     Pending,
@@ -56,11 +57,11 @@ pub enum Progress {
     NotReady(Text),
 }
 
-/// One line of the table of makers. A field is a dotted path, in which `*` is each item of a list
+/// One line of the table of producers. A field is a dotted path, in which `*` is each item of a list
 /// or map; `{field}` in a text stands for its value.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub(super) struct Product {
+pub struct Product {
     /// The first of these whose fields are all set.
     name: Vec<Text>,
     #[serde(default)]
@@ -109,25 +110,25 @@ impl Product {
         !self.namespaces.is_empty() || self.annotations_at.is_some()
     }
 
-    pub fn promises(&self, manifest: &Value) -> Vec<Promise> {
+    pub fn expected_secrets(&self, manifest: &Value) -> Vec<ExpectedSecret> {
         let items = self
             .each
             .as_ref()
             .map_or(vec![manifest], |each| values(manifest, each));
-        let promises = items.into_iter().flat_map(|item| {
-            let promise = self.promise(manifest, item);
+        let expected_secrets = items.into_iter().flat_map(|item| {
+            let secret = self.secret(manifest, item);
             let places = self.places(item).into_iter();
             places.filter_map(move |place| {
-                Some(Promise {
+                Some(ExpectedSecret {
                     place,
-                    ..promise.clone()?
+                    ..secret.clone()?
                 })
             })
         });
-        promises.take(MOST_PROMISES).collect()
+        expected_secrets.take(MOST_SECRETS).collect()
     }
 
-    fn promise(&self, manifest: &Value, item: &Value) -> Option<Promise> {
+    fn secret(&self, manifest: &Value, item: &Value) -> Option<ExpectedSecret> {
         let name = self.name.iter().find_map(|text| filled(text, item).pop())?;
         // A kind that is stated, and is neither of the two, is nothing that KEDA reads.
         let kind = match self
@@ -142,7 +143,7 @@ impl Product {
             Some(field) => external_secret::contents(values(item, field).pop()?)?,
             None => (self.contents(item), false),
         };
-        Some(Promise {
+        Some(ExpectedSecret {
             kind: kind.kind(),
             name: if name.starts_with("ENC[") {
                 Text::default()
@@ -194,7 +195,7 @@ impl Product {
                 .more_keys_if
                 .iter()
                 .any(|field| !values(item, field).is_empty());
-        Contents::promised(keys, open)
+        Contents::expected(keys, open)
     }
 }
 

@@ -7,8 +7,9 @@ use std::{
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{
-    Entries, KnownMetadata, MetadataKey, Text,
+use super::known_metadata::{KnownMetadata, MetadataKey};
+use crate::engine::model::{
+    Entries, Text,
     values::{Scalar, texts},
 };
 
@@ -19,7 +20,7 @@ pub fn fingerprint(value: impl Hash) -> u64 {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Metadata {
+pub struct Metadata {
     pub name: Text,
     pub generate_name: Text,
     pub namespace: Text,
@@ -34,7 +35,7 @@ pub(super) struct Metadata {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct ManagedFields {
+pub struct ManagedFields {
     pub manager: Text,
     pub operation: Text,
     pub fields_v1: Option<ManagedObject>,
@@ -42,28 +43,28 @@ pub(super) struct ManagedFields {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct ManagedObject {
+pub struct ManagedObject {
     #[serde(rename = "f:spec")]
     pub spec: ManagedSpec,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct ManagedSpec {
+pub struct ManagedSpec {
     #[serde(rename = "f:replicas")]
     pub replicas: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Owner {
+pub struct Owner {
     pub kind: Text,
     pub name: Text,
     pub controller: Option<bool>,
 }
 
 impl Metadata {
-    pub fn label(&self, mark: MetadataKey) -> Option<&str> {
-        self.labels.get(mark.name()).map(Text::as_str)
+    pub fn label(&self, key: MetadataKey) -> Option<&str> {
+        self.labels.get(key.name()).map(Text::as_str)
     }
 
     pub fn controller(&self) -> Option<&Owner> {

@@ -8,10 +8,9 @@ use serde::{
     de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 
-use super::Text;
-use crate::engine::limits;
+use crate::engine::{limits, model::Text};
 
-pub(super) fn is_too_large<'de>(json: impl Deserializer<'de>) -> bool {
+pub fn is_too_large<'de>(json: impl Deserializer<'de>) -> bool {
     let (mut count, depth) = (0, 0);
     let counter = Counter {
         count: &mut count,

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    Body, KnownMetadata, MetadataKey, Operator, PodTemplate, Promise, Selector, Text,
-    metadata::Metadata, pod::PodSpec,
+use super::operator::Operator;
+use crate::engine::model::{
+    Body, ExpectedSecret, KnownMetadata, MetadataKey, PodTemplate, Selector, Text,
+    kubernetes::{metadata::Metadata, pod::PodSpec},
 };
 
 /// A scale target. KEDA reads every kind through `spec.template`.
@@ -31,7 +32,7 @@ pub enum ReplicasOwner {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct WorkloadSpec {
+pub struct WorkloadSpec {
     template: TemplateSpec,
     /// A custom kind's may have any shape.
     selector: Value,
@@ -53,22 +54,22 @@ struct TemplateMetadata {
 
 impl WorkloadSpec {
     /// The operator looks at the pods' annotations only if the Deployment has none of its own.
-    pub fn one_password_secret(&self, own: &KnownMetadata) -> Option<Promise> {
+    pub fn one_password_secret(&self, own: &KnownMetadata) -> Option<ExpectedSecret> {
         let known_metadata = [own, &self.template.metadata.annotations];
         let known_metadata = known_metadata
             .into_iter()
             .find(|known_metadata| known_metadata.has(MetadataKey::OnePasswordPath))?;
-        Some(Promise::one_password(
+        Some(ExpectedSecret::one_password(
             known_metadata.get(MetadataKey::OnePasswordName)?,
         ))
     }
 }
 
-pub(super) fn body(metadata: &Metadata, spec: WorkloadSpec) -> Body {
+pub fn body(metadata: &Metadata, spec: WorkloadSpec) -> Body {
     workload(metadata, spec, None)
 }
 
-pub(super) fn deployment(metadata: &Metadata, spec: WorkloadSpec) -> Body {
+pub fn deployment(metadata: &Metadata, spec: WorkloadSpec) -> Body {
     let TemplateSpec {
         metadata: pods,
         spec: pod,
@@ -107,6 +108,6 @@ fn replicas_owner(metadata: &Metadata) -> Option<ReplicasOwner> {
     })
 }
 
-pub(super) fn job_template(job: &Value) -> serde_json::Result<PodTemplate> {
+pub fn job_template(job: &Value) -> serde_json::Result<PodTemplate> {
     Ok(WorkloadSpec::deserialize(job)?.template.spec.into())
 }

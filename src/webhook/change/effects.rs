@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::compare::{Change, Effect, Harm, gravity};
 use crate::{
     cluster::View,
-    engine::{model::Key, policy::Mode, world::Doubt},
+    engine::{model::Key, policy::Mode, world::UnknownReason},
 };
 
 /// How many objects are read live, and may be named.
@@ -16,22 +16,22 @@ const MOST_CONFIRMED: usize = 8;
 const BATCH: usize = 16;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Effects {
     /// The gravest first.
     pub harms: Vec<Harm>,
     /// How many of the first stand on live reads.
     pub confirmed: usize,
     /// Why, for each object that may be harmed too.
-    pub unchecked: Vec<Doubt>,
+    pub unchecked: Vec<UnknownReason>,
 }
 
-impl Survey {
+impl Effects {
     pub async fn of(change: &Change<'_>, users: &[Key], view: &mut View) -> Self {
-        let mut survey = Self::default();
-        survey
+        let mut effects = Self::default();
+        effects
             .add(change, users, &mut view.with_half_the_time())
             .await;
-        survey
+        effects
     }
 
     /// Judges the harmed objects again, now that the rest of their release is known.
@@ -65,7 +65,7 @@ impl Survey {
         for batch in users.chunks(BATCH) {
             if Instant::now() >= view.deadline() {
                 self.unchecked
-                    .extend(batch.iter().map(|_| Doubt::OutOfTime));
+                    .extend(batch.iter().map(|_| UnknownReason::OutOfTime));
                 continue;
             }
             let judge =
@@ -81,7 +81,7 @@ impl Survey {
     fn record(&mut self, effect: Effect) {
         match effect {
             Effect::None => {}
-            Effect::Unchecked(doubt) => self.unchecked.push(doubt),
+            Effect::Unchecked(unknown) => self.unchecked.push(unknown),
             Effect::Harm(harm) => self.harms.push(*harm),
         }
     }

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::Text;
-use crate::engine::placeholder;
+use crate::engine::{model::Text, placeholder};
 
 /// Why KEDA cannot log in to a vault that it has to read.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +40,7 @@ impl PodIdentity {
 /// An item of any of the lists; each uses some of the fields.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Entry {
+pub struct Entry {
     #[serde(deserialize_with = "shortened")]
     pub parameter: Text,
     pub name: Text,
@@ -60,7 +59,7 @@ fn shortened<'de, D: serde::Deserializer<'de>>(name: D) -> Result<Text, D::Error
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Vault {
+pub struct Vault {
     pub secrets: Vec<Entry>,
     pub pod_identity: Option<PodIdentity>,
     pub credentials: Credentials,
@@ -73,7 +72,7 @@ pub(super) struct Vault {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Credentials {
+pub struct Credentials {
     client_id: Text,
     tenant_id: Text,
     pub client_secret: Option<Credential>,
@@ -83,13 +82,13 @@ pub(super) struct Credentials {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Credential {
+pub struct Credential {
     pub value_from: CredentialSource,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct CredentialSource {
+pub struct CredentialSource {
     pub secret_key_ref: Entry,
 }
 
@@ -105,7 +104,7 @@ impl Vault {
 /// HashiCorp Vault's `credential`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Login {
+pub struct Login {
     token: Text,
     service_account: Text,
     pub service_account_name: Text,
@@ -122,7 +121,7 @@ pub struct VaultLogin {
 }
 
 impl VaultLogin {
-    pub(super) fn of(vault: &Vault) -> Option<Self> {
+    pub fn of(vault: &Vault) -> Option<Self> {
         let token_file = match &vault.credential {
             _ if vault.authentication != "kubernetes" => None,
             None => Some(Text::default()),
@@ -141,12 +140,7 @@ impl VaultLogin {
 
 type Problem = (&'static str, &'static str);
 
-pub(super) fn faults(
-    hashicorp: &Vault,
-    azure: &Vault,
-    gcp: &Vault,
-    aws: &Vault,
-) -> Box<[VaultFault]> {
+pub fn faults(hashicorp: &Vault, azure: &Vault, gcp: &Vault, aws: &Vault) -> Box<[VaultFault]> {
     let has = |credential: &Option<Credential>| {
         credential
             .as_ref()

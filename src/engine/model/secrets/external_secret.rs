@@ -3,7 +3,8 @@
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
-use super::{Contents, Entries, Text};
+use super::contents::Contents;
+use crate::engine::model::{Entries, Text};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -35,9 +36,9 @@ struct Template {
 }
 
 /// With whether it only adds them to a Secret that exists. `None` if it writes nothing.
-pub(super) fn contents(spec: &Value) -> Option<(Contents, bool)> {
+pub fn contents(spec: &Value) -> Option<(Contents, bool)> {
     let Ok(spec) = ExternalSecret::deserialize(spec) else {
-        return Some((Contents::promised([], true), false));
+        return Some((Contents::expected([], true), false));
     };
     let ExternalTarget {
         creation_policy,
@@ -55,5 +56,5 @@ pub(super) fn contents(spec: &Value) -> Option<(Contents, bool)> {
         || template.data.keys().any(|key| key.contains("{{"));
     let keys = fetched.chain(template.data.keys().cloned());
     (creation_policy != "None")
-        .then(|| (Contents::promised(keys, open), creation_policy == "Merge"))
+        .then(|| (Contents::expected(keys, open), creation_policy == "Merge"))
 }

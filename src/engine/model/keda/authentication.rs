@@ -2,10 +2,8 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{
-    Body, Entries, FieldPath, Text, VaultLogin,
-    vault::{self, Credential, Entry, PodIdentity, Vault, VaultFault},
-};
+use super::vault::{self, Credential, Entry, PodIdentity, Vault, VaultFault, VaultLogin};
+use crate::engine::model::{Body, Entries, FieldPath, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Authentication {
@@ -156,7 +154,7 @@ fn has_entries<'de, D: serde::Deserializer<'de>>(map: D) -> Result<bool, D::Erro
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Spec {
+pub struct Spec {
     pod_identity: Option<PodIdentity>,
     file_path: Text,
     env: Vec<Entry>,
@@ -178,7 +176,7 @@ fn secret(entry: &Entry) -> Origin {
     }
 }
 
-pub(super) fn body(spec: Spec) -> Body {
+pub fn body(spec: Spec) -> Body {
     let (hashicorp, azure, gcp, aws) = (
         spec.hashi_corp_vault,
         spec.azure_key_vault,

@@ -8,11 +8,15 @@ use serde::{
 };
 use serde_json::{Map, Value};
 
-use super::{
-    Body, FieldPath, Key, Kind, Makers, Object, Segment, TargetRef, Text, Written, parse,
-    selector::label_fingerprint, size,
+use super::{object, size};
+use crate::engine::{
+    limits,
+    model::{
+        Body, FieldPath, Key, Kind, Object, SecretProducers, Segment, TargetRef, Text, Written,
+        kubernetes::selector::label_fingerprint,
+    },
+    placeholder,
 };
-use crate::engine::{limits, placeholder};
 
 /// Each costs another parse of its document.
 const MOST_TYPED_PLACEHOLDERS: usize = 32;
@@ -20,7 +24,7 @@ const MOST_TYPED_PLACEHOLDERS: usize = 32;
 /// Reads objects as the configuration needs them.
 #[derive(Clone, Default)]
 pub struct Reader {
-    pub makers: Makers,
+    pub producers: SecretProducers,
     /// Whether KEDA's objects are also kept as written, which only custom rules need.
     pub keeps_json: bool,
 }
@@ -45,19 +49,19 @@ impl Reader {
         if kind.is_keda() && size::is_too_large(json) {
             return bare(Body::TooLarge);
         }
-        let is_maker = kind.is_custom() && self.makers.find(kind).is_some();
+        let is_producer = kind.is_custom() && self.producers.find(kind).is_some();
         let read = limits::contained(|| {
-            if is_maker {
-                let promises = self
-                    .makers
-                    .promises(kind, &Value::deserialize(json)?)
+            if is_producer {
+                let expected_secrets = self
+                    .producers
+                    .expected_secrets(kind, &Value::deserialize(json)?)
                     .into();
                 return Ok(Object {
-                    promises,
+                    expected_secrets,
                     ..bare(Body::Bare)?
                 });
             }
-            parse::object(kind, json, default_namespace)
+            object::read(kind, json, default_namespace)
         });
         let mut object = read
             .and_then(Result::ok)
@@ -75,12 +79,12 @@ impl Reader {
             manifest.get("kind")?.as_str()?,
         );
         let kind = self
-            .makers
+            .producers
             .find(&kind)
             .map_or(kind, |(known, _)| known.clone());
         let mut object = self.parse(&kind, manifest, default_namespace).ok()?;
-        if kind.is_custom() && object.promises.is_empty() {
-            object.promises = self.makers.promises(&kind, manifest).into();
+        if kind.is_custom() && object.expected_secrets.is_empty() {
+            object.expected_secrets = self.producers.expected_secrets(&kind, manifest).into();
         }
         Some(object)
     }
@@ -199,7 +203,7 @@ fn without_typed_placeholders(kind: &Kind, manifest: &Value) -> Option<Value> {
     let mut manifest = manifest.clone();
     for _ in 0..MOST_TYPED_PLACEHOLDERS {
         let mut track = Track::new();
-        if parse::object(kind, Deserializer::new(&manifest, &mut track), "").is_ok() {
+        if object::read(kind, Deserializer::new(&manifest, &mut track), "").is_ok() {
             return Some(manifest);
         }
         let path = track.path();
