@@ -3,6 +3,9 @@
 /// Flux and envsubst, SOPS, and argocd-vault-plugin.
 const OPENINGS: [&str; 3] = ["${", "ENC[", "<path:"];
 
+/// For a JSON Schema. It finds all that [`is_in`] does, and the actions of a Go template.
+pub const PATTERN: &str = r"\$[{A-Z]|ENC\[|<path:|vault:.*#|ref\+|\{\{";
+
 pub fn is_in(text: &str) -> bool {
     // Every value of every file comes here, and most have none of these.
     if !text.contains(['$', '[', ':']) {
@@ -42,6 +45,7 @@ mod tests {
             "ref+awssecrets://mq",
         ] {
             assert!(is_in(text), "{text}");
+            assert!(regex::Regex::new(PATTERN).unwrap().is_match(text), "{text}");
         }
         for text in [
             "vault:8200",

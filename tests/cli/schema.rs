@@ -117,6 +117,70 @@ fn it_refuses_a_trigger_only_if_no_other_object_could_save_it() {
 }
 
 #[test]
+fn it_accepts_what_is_filled_in_later() {
+    let schema = Schema::of("ScaledObject", "2.20");
+    for (text, placeholder, wrong) in [
+        (
+            "threshold: \"5\"",
+            "threshold: \"${THRESHOLD}\"",
+            "threshold: $five",
+        ),
+        ("type: prometheus", "type: ${SCALER}", "type: scaler"),
+        (
+            "triggers:",
+            "maxReplicaCount: ${MAX}\n  triggers:",
+            "maxReplicaCount: max\n  triggers:",
+        ),
+    ] {
+        assert!(
+            schema.accepts(&yaml(&VALID.replace(text, placeholder))),
+            "{placeholder}"
+        );
+        assert!(
+            !schema.accepts(&yaml(&VALID.replace(text, wrong))),
+            "{wrong}"
+        );
+    }
+}
+
+#[test]
+fn a_patch_needs_no_field_and_has_no_wrong_one() {
+    let schema = Schema::of("ScaledObject --patch", "2.20");
+    let accepts =
+        |spec: &str| schema.accepts(&yaml(&format!("{{kind: ScaledObject, spec: {spec}}}")));
+    for spec in [
+        "{maxReplicaCount: 3}",
+        "{fallback: {replicas: 3}, scaleTargetRef: null}",
+        "{advanced: {$patch: delete}}",
+        "{triggers: [{type: prometheus, metadata: {threshold: '5'}}]}",
+    ] {
+        assert!(accepts(spec), "{spec}");
+    }
+    for spec in [
+        "{maxReplicas: 3}",
+        "{fallback: {replicas: three}}",
+        "{triggers: [{type: prometheus, metadata: {threshold: five}}]}",
+    ] {
+        assert!(!accepts(spec), "{spec}");
+    }
+}
+
+#[test]
+fn triggers_stand_alone() {
+    let schema = Schema::of("triggers", "2.20");
+    let triggers = |text: &str| yaml(text)["spec"]["triggers"].take();
+    assert!(schema.accepts(&triggers(VALID)));
+    assert!(!schema.accepts(&triggers(&VALID.replace("query:", "querry:"))));
+    for arguments in [
+        "so --values a",
+        "triggers --values a..b",
+        "triggers --values a[0]",
+    ] {
+        assert_eq!(Project::new().run(&format!("schema {arguments}")).code, 2);
+    }
+}
+
+#[test]
 fn it_gives_an_editor_each_parameters_words_and_default() {
     let schema = Schema::of("ScaledObject", "2.20").json;
     let scalers =
@@ -161,9 +225,11 @@ fn trigger_of(row: &Value) -> Value {
 
 /// The catalog's own test cases, as they are and with one value spoilt.
 fn catalog_triggers() -> Vec<Value> {
-    let mut odd = ["", " ", "0", "-1", "1.5", "x", "TRUE", " true", "a,b"]
-        .into_iter()
-        .cycle();
+    let mut odd = [
+        "", " ", "0", "-1", "1.5", "x", "TRUE", " true", "a,b", "${A}",
+    ]
+    .into_iter()
+    .cycle();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/catalog");
     let mut paths = Vec::from_iter(
         fs::read_dir(folder)
@@ -245,6 +311,18 @@ fn it_refuses_nothing_that_check_would_let_through() {
             wronged.join("\n")
         );
     }
+}
+
+#[test]
+fn a_partial_schema_refuses_only_what_the_whole_one_does() {
+    let [whole, partial] = ["triggers", "triggers --patch"].map(|kind| Schema::of(kind, "2.20"));
+    let lists = catalog_triggers()
+        .into_iter()
+        .step_by(7)
+        .map(|one| json!([one]));
+    let refused = Vec::from_iter(lists.filter(|list| !partial.accepts(list)));
+    assert!(refused.len() > 20, "{}", refused.len());
+    assert_eq!(refused.iter().find(|list| whole.accepts(list)), None);
 }
 
 #[test]

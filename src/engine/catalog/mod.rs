@@ -29,6 +29,7 @@ pub use bugs::{Bug, Harm, bugs_of};
 pub use digest::Digest;
 pub use fault::{Cause, Fault, Flaw};
 pub use inputs::{Inputs, Read, Value};
+pub use json_schema::or_placeholder;
 pub use metric::{Measure, Metric};
 pub use place::{Place, Source};
 pub use releases::OLDEST_COVERED;

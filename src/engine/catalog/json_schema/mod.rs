@@ -11,6 +11,7 @@ mod tests;
 
 use serde_json::{Map, Value, json};
 
+pub use self::patterns::or_placeholder;
 use self::{
     logic::{all, any, has, implies, in_metadata},
     proof::Prover,
@@ -21,10 +22,12 @@ use super::{
 use crate::engine::version::Version;
 
 impl Scaler {
-    pub fn json_schema(&self, version: Version) -> Value {
+    /// With `is_partial`, a patch or a chart's template may add to the trigger, so nothing is required.
+    pub fn json_schema(&self, version: Version, is_partial: bool) -> Value {
         let prover = Prover {
             scaler: self,
             version,
+            is_partial,
         };
         let mut schema = json!({
             "properties": {
@@ -146,7 +149,7 @@ impl Prover<'_> {
             _ => json!({"type": "string", "minLength": 1}),
         };
         let mut places = parameter.places(self.version).peekable();
-        if places.peek().is_none() {
+        if self.is_partial || places.peek().is_none() {
             return json!(true);
         }
         any(places.map(|place| match place.metadata_key() {
@@ -169,6 +172,7 @@ impl Prover<'_> {
             // The pattern alone would do, but is no help in a validator's message.
             value = json!({"anyOf": [{"enum": parameter.values}, value]});
         }
+        let value = or_placeholder(value);
         let checks = (self.keys(parameter))
             .map(|(is_first, key)| implies(is_first, in_metadata(key, value.clone())));
         all(checks)
@@ -195,7 +199,7 @@ impl Prover<'_> {
             types => {
                 let allowed =
                     json!([{"enum": types}, {"type": ["string", "null"], "maxLength": 0}]);
-                json!({"properties": {"metricType": {"anyOf": allowed}}})
+                json!({"properties": {"metricType": or_placeholder(json!({"anyOf": allowed}))}})
             }
         }
     }
@@ -213,9 +217,7 @@ impl Prover<'_> {
 /// Holds if the place surely has a value, which a schema can tell only of metadata.
 fn given(place: Place) -> Value {
     match place.source {
-        Source::Metadata if place.prefix().is_none() => {
-            has(place.name, patterns::text(patterns::NOT_BLANK))
-        }
+        Source::Metadata if place.prefix().is_none() => has(place.name, patterns::known_text()),
         _ => json!(false),
     }
 }

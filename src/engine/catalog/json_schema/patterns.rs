@@ -6,17 +6,29 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
 
-use crate::engine::catalog::{
-    Parameter,
-    syntax::{Parser, Syntax},
+use crate::engine::{
+    catalog::{
+        Parameter,
+        syntax::{Parser, Syntax},
+    },
+    placeholder,
 };
 
 /// Covers all that Go trims, on which the dialects' `\s` do not agree.
 const SPACE: &str = "[^!-~]*";
-pub const NOT_BLANK: &str = "[!-~]";
 
 pub fn text(pattern: &str) -> Value {
     json!({"type": "string", "pattern": pattern})
+}
+
+/// Neither blank nor filled in later.
+pub fn known_text() -> Value {
+    json!({"type": "string", "pattern": "[!-~]", "not": {"pattern": placeholder::PATTERN}})
+}
+
+pub fn or_placeholder(schema: Value) -> Value {
+    // With `anyOf`, an editor would show this pattern as what is expected.
+    json!({"if": text(placeholder::PATTERN), "else": schema})
 }
 
 /// The schema of the values that KEDA may take for a parameter, unless that is any text.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{
     given,
     logic::{all, any, has, in_metadata, not},
-    patterns::{self, NOT_BLANK, text},
+    patterns::{self, known_text, text},
 };
 use crate::engine::{
     catalog::{
@@ -22,6 +22,8 @@ use crate::engine::{
 pub struct Prover<'a> {
     pub scaler: &'a Scaler,
     pub version: Version,
+    /// What the trigger lacks may be added later.
+    pub is_partial: bool,
 }
 
 impl Prover<'_> {
@@ -37,14 +39,14 @@ impl Prover<'_> {
             Expr::Not(ref inner) => self.surely(inner, !wanted),
             Expr::Before(release) => json!((self.version < release) == wanted),
             Expr::Written(key) if wanted => has(key, json!({"type": "string"})),
-            Expr::Written(key) => in_metadata(key, json!({"type": "null"})),
+            Expr::Written(key) => self.absence(in_metadata(key, json!({"type": "null"}))),
             Expr::Given(slot) => match form(slot) {
                 None => json!(!wanted),
                 Some(parameter) if wanted => any(parameter.places(self.version).map(given)),
                 Some(parameter) => self.missing(parameter),
             },
             Expr::OneOf(Text::Identity, ref options) => all([
-                no_authentication(),
+                self.absence(no_authentication()),
                 json!(options.contains(&"none") == wanted),
             ]),
             Expr::OneOf(Text::Value(slot), ref options) => form(slot)
@@ -118,7 +120,7 @@ impl Prover<'_> {
 
     /// KEDA takes the parameter from a key of metadata whose value fits, or `or_missing` from nowhere.
     fn reads(&self, parameter: &Parameter, value: Value, or_missing: bool) -> Value {
-        let value = all([text(NOT_BLANK), value]);
+        let value = all([known_text(), value]);
         let written =
             (self.keys(parameter)).map(|(is_first, key)| all([is_first, has(key, value.clone())]));
         any(written.chain(or_missing.then(|| self.missing(parameter))))
@@ -150,11 +152,16 @@ impl Prover<'_> {
             }
             _ => json!({"maxLength": 0}),
         };
-        match place.metadata_key() {
+        self.absence(match place.metadata_key() {
             None => no_authentication(),
             Some(_) if place.prefix().is_some() => json!(false),
             Some(key) => in_metadata(&key, nothing),
-        }
+        })
+    }
+
+    /// A partial trigger proves no absence.
+    fn absence(&self, schema: Value) -> Value {
+        all([json!(!self.is_partial), schema])
     }
 }
 
