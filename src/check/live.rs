@@ -10,11 +10,11 @@ use crate::{
     cluster::{Connection, Snapshot},
     engine::{
         Engine,
-        change::{Before, Without},
-        finding::{Finding, Severity},
+        change::{Before, Without, lost_credential},
+        finding::Severity,
         index::Index,
         model::{FieldPath, Key, Kind, Object, Relation, Text},
-        rules::{UNCHECKED, credential_removed},
+        rules::UNCHECKED,
         world::{Overlay, World},
     },
     report::{Diagnostic, Report},
@@ -58,7 +58,7 @@ impl Check<'_> {
         wanted: &[Wanted<'w, 's, 'u>],
         before: Option<&'w Scopes<'u>>,
         after: &'w Scopes<'u>,
-    ) -> anyhow::Result<(Vec<Judged>, Stored)> {
+    ) -> anyhow::Result<(Vec<Judged<'u>>, Stored)> {
         let to = |cluster| {
             connection.or_context(
                 self.config
@@ -74,13 +74,12 @@ impl Check<'_> {
                 .wanted
                 .push((position, *wanted));
         }
-        // A unit that no longer renders has not lost its objects.
-        let failing = after
-            .all
-            .iter()
-            .flat_map(|scope| &scope.units)
-            .filter(|unit| unit.failure().is_some());
-        let failing = HashSet::<_>::from_iter(failing.map(|unit| &unit.plan.name));
+        let failing = Unit::failing(
+            after
+                .all
+                .iter()
+                .flat_map(|scope| scope.units.iter().copied()),
+        );
         for (scopes, is_after) in before
             .map(|scopes| (scopes, false))
             .into_iter()
@@ -126,7 +125,8 @@ impl Check<'_> {
                 let (snapshot, objects) = self
                     .read_cluster(client, &target, &mut stored.diagnostics)
                     .await?;
-                let judge = |(position, (world, manifest)): &(usize, Wanted), live: &dyn World| {
+                let judge = |(position, (world, manifest)): &(usize, Wanted<'w, 's, 'u>),
+                             live: &dyn World| {
                     (
                         *position,
                         world.over(live, |seen| self.run_engine(world, manifest, seen)),
@@ -259,10 +259,7 @@ impl Check<'_> {
                 Vec::new()
             } else {
                 let mut new = engine.judge(object, world);
-                if !new.findings.iter().any(Finding::is_error) {
-                    new.findings
-                        .extend(credential_removed(&old.resolved, &new.resolved));
-                }
+                new.findings.extend(lost_credential(&old, &new));
                 new.findings
             };
             // A conflict with a ScaledObject of the files is reported on that one.

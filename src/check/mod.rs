@@ -30,7 +30,6 @@ use crate::{
     engine::{
         Judgement,
         finding::Finding,
-        installation::Installation,
         model::{FieldPath, Key, Text},
         policy::Level,
         rules::{
@@ -71,13 +70,15 @@ pub struct Checked<'a> {
     pub findings: Vec<(Finding, Place)>,
     /// How many more an annotation or an exception hides.
     pub silenced: usize,
+    /// Kept only to compare the two sides of a change.
+    pub judgement: Option<Box<Judgement<'a>>>,
 }
 
 /// An object to judge, with what it sees.
 type Wanted<'w, 's, 'u> = (&'w UnitWorld<'s, 'u>, &'u Manifest);
 
-/// What the engine says of an object, the KEDA that serves it, and its owner.
-type Judged = (Vec<Finding>, Installation, Option<Text>);
+/// What the engine says of an object, and its owner.
+type Judged<'u> = (Judgement<'u>, Option<Text>);
 
 impl<'a> Check<'a> {
     /// For files that are given as text.
@@ -142,9 +143,7 @@ impl<'a> Check<'a> {
         let mut all = wanted(&old);
         let count = all.len();
         all.extend(wanted(&new));
-        let alone = |(world, manifest): &Wanted| {
-            world.alone(self.complete, |seen| self.run_engine(world, manifest, seen))
-        };
+        let is_compared = before.is_some();
         let (mut checked, stored): (Vec<_>, _) = match connection {
             Some(connection) => {
                 let (judged, stored) =
@@ -152,14 +151,20 @@ impl<'a> Check<'a> {
                 (
                     all.iter()
                         .zip(judged)
-                        .map(|((world, manifest), judged)| self.conclude(world, manifest, judged))
+                        .map(|((world, manifest), judged)| {
+                            self.conclude(world, manifest, judged, is_compared)
+                        })
                         .collect(),
                     stored,
                 )
             }
             None => (
                 all.par_iter()
-                    .map(|wanted| self.conclude(wanted.0, wanted.1, alone(wanted)))
+                    .map(|(world, manifest)| {
+                        let judged = world
+                            .alone(self.complete, |seen| self.run_engine(world, manifest, seen));
+                        self.conclude(world, manifest, judged, is_compared)
+                    })
                     .collect(),
                 Stored::default(),
             ),
@@ -201,17 +206,17 @@ impl<'a> Check<'a> {
         }))
     }
 
-    fn run_engine(
+    fn run_engine<'u>(
         &self,
         world: &UnitWorld,
-        Manifest { object, .. }: &Manifest,
+        Manifest { object, .. }: &'u Manifest,
         seen: &dyn World,
-    ) -> Judged {
-        let Judgement { resolved, findings } = match self.upgrade_to {
+    ) -> Judged<'u> {
+        let judgement = match self.upgrade_to {
             Some(version) => world.scope.engine.judge_upgrade(object, seen, version),
             None => world.scope.engine.judge(object, seen),
         };
-        (findings, resolved.keda, self.config.owner(object, seen))
+        (judgement, self.config.owner(object, seen))
     }
 
     /// Joins the engine's findings with the faults of the object's text.
@@ -219,8 +224,10 @@ impl<'a> Check<'a> {
         &self,
         world: &UnitWorld<'_, 'u>,
         manifest: &'u Manifest,
-        (mut judged, keda, owner): Judged,
+        (judgement, owner): Judged<'u>,
+        keeps_judgement: bool,
     ) -> Checked<'u> {
+        let (keda, mut judged) = (&judgement.resolved.keda, judgement.findings.clone());
         let (policy, object) = (&self.config.policy, &manifest.object);
         let grade = |findings: Vec<Finding>| {
             let qualified = findings
@@ -233,7 +240,7 @@ impl<'a> Check<'a> {
                 false => policy.grade_manifest(object, qualified.collect()),
             }
         };
-        let mut of_text = manifest.schema_findings.findings_under(&keda);
+        let mut of_text = manifest.schema_findings.findings_under(keda);
         if let Some(version) = self.upgrade_to {
             let mut later = keda.clone();
             (later.version, later.version_is_certain) = (version.minor, true);
@@ -273,6 +280,7 @@ impl<'a> Check<'a> {
             is_version_known: keda.version_is_known,
             silenced,
             findings: findings.collect(),
+            judgement: keeps_judgement.then(|| Box::new(judgement)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! How an object's scaling differs, in words. Every count and time comes from the model.
 
-use std::{collections::BTreeSet, fmt::Display, sync::Arc};
+use std::{collections::BTreeSet, fmt::Display};
 
 use jiff::{Timestamp, ToSpan};
 
@@ -54,17 +54,18 @@ pub fn of_added(object: &Object) -> String {
 }
 
 /// `before` and `after` are the objects that are deployed beside it.
-pub fn of_removed(object: &Object, before: &[Arc<Object>], after: &[Arc<Object>]) -> String {
+pub fn of_removed<'a, Objects>(object: &Object, before: Objects, after: Objects) -> String
+where
+    Objects: Iterator<Item = &'a Object> + Clone,
+{
     let Some(target) = target(object) else {
         return "starts no more Jobs".into();
     };
     let [was_there, is_there] =
-        [before, after].map(|all| all.iter().any(|other| other.key == target));
-    match after.iter().find(|other| {
-        other
-            .relations()
-            .contains(&Relation::Scales(target.clone()))
-    }) {
+        [before, after.clone()].map(|mut all| all.any(|other| other.key == target));
+    let scales = Relation::Scales(target.clone());
+    let mut near = after.filter(|other| other.key.namespace == target.namespace);
+    match near.find(|other| other.relations().contains(&scales)) {
         Some(other) => format!("{} scales {target} now", other.key),
         None if was_there && !is_there => format!("{target} is removed with it"),
         None => format!("{target} is no longer autoscaled"),

@@ -3,10 +3,7 @@
 mod effects;
 mod pairs;
 
-use std::{
-    collections::{HashMap, HashSet},
-    ptr,
-};
+use std::collections::HashSet;
 
 use self::effects::Side;
 use crate::{
@@ -14,15 +11,12 @@ use crate::{
     cluster::Connection,
     engine::{
         Judgement,
-        change::Before,
-        finding::{Finding, Severity},
-        rules::credential_removed,
+        change::{Before, lost_credential},
+        finding::Severity,
     },
     report::{Change, ChangeKind, Diagnostic, Report},
-    repository::{Manifest, Unit, Units},
+    repository::{Unit, Units},
 };
-
-type Judgements<'a> = HashMap<*const Manifest, &'a Judgement<'a>>;
 
 /// A report of the new findings, with the changes.
 pub fn diff(
@@ -38,12 +32,7 @@ pub fn diff(
         .for_each(|unit| unit.is_unchanged = known.contains(&unit.plan.fingerprint()));
     let (old, mut new, stored) = check.judge_change(Some(before), after, connection)?;
     let pairs = pairs::of(&old, &new);
-    let scaled = [check.scaled(before)?, check.scaled(after)?];
-    let scaled = scaled.iter().flatten();
-    let judgements = Judgements::from_iter(
-        scaled.map(|(_, manifest, judgement)| (ptr::from_ref(*manifest), judgement)),
-    );
-    let changes = changes(&judgements, [before, after], [&old, &new], &pairs);
+    let changes = changes([before, after], [&old, &new], &pairs);
     for (own, old) in new
         .iter_mut()
         .zip(&pairs)
@@ -65,7 +54,8 @@ pub fn diff(
         );
         own.findings =
             before.subtract_from(std::mem::take(&mut own.findings), |(finding, _)| finding);
-        let removed = Vec::from_iter(removed_credential(&judgements, old, own));
+        let both = side(old).zip(side(own));
+        let removed = Vec::from_iter(both.and_then(|(old, new)| lost_credential(old, new)));
         for finding in check.config.policy.grade(&own.manifest.object, removed) {
             own.add(finding);
         }
@@ -95,33 +85,17 @@ pub fn diff(
     Ok(report)
 }
 
-/// Whoever edits the triggers themselves sees what they remove.
-fn removed_credential(judgements: &Judgements, old: &Checked, new: &Checked) -> Option<Finding> {
-    let triggers = |own: &Checked| {
-        Some(
-            own.manifest
-                .origin
-                .node
-                .get("spec")?
-                .get("triggers")?
-                .to_value(),
-        )
-    };
-    if triggers(old) != triggers(new) || new.findings.iter().any(|(finding, _)| finding.is_error())
-    {
-        return None;
-    }
-    let resolved = |own: &Checked| Some(&judgements.get(&ptr::from_ref(own.manifest))?.resolved);
-    credential_removed(resolved(old)?, resolved(new)?)
+/// `None` for an authentication.
+fn side<'c, 'u>(own: &'c Checked<'u>) -> Option<&'c Judgement<'u>> {
+    let is_scaled = !own.manifest.object.key.kind.is_authentication();
+    own.judgement.as_deref().filter(|_| is_scaled)
 }
 
 fn changes(
-    judgements: &Judgements,
     units: [&Units; 2],
     [old, new]: [&[Checked]; 2],
     pairs: &[Option<usize>],
 ) -> Vec<Change> {
-    let side = |own: &Checked| judgements.get(&ptr::from_ref(own.manifest)).copied();
     let mut changes = Vec::new();
     let mut add = |own: &Checked, change, effects: Vec<String>, units: [&Unit; 2]| {
         let hide = |text: &String| {
@@ -163,14 +137,7 @@ fn changes(
         }
     }
     let kept = HashSet::<_>::from_iter(pairs.iter().flatten());
-    // A unit that no longer renders has not lost its objects.
-    let failing = HashSet::<_>::from_iter(
-        units[1]
-            .all
-            .iter()
-            .filter(|unit| unit.failure().is_some())
-            .map(|unit| &unit.plan.name),
-    );
+    let failing = Unit::failing(&units[1].all);
     let removed = old.iter().enumerate().filter(|(at, own)| {
         !kept.contains(at) && side(own).is_some() && !failing.contains(&own.unit.plan.name)
     });
@@ -179,28 +146,15 @@ fn changes(
             &own.manifest.object,
             &own.unit.plan.destination.cluster.group,
         );
-        let beside = |units: &'_ Units| {
-            let units = units
-                .all
-                .iter()
-                .filter(|unit| unit.plan.destination.cluster.group == *group);
-            Vec::from_iter(
-                units
-                    .flat_map(|unit| &unit.contents.objects)
-                    .map(|own| own.object.clone())
-                    .filter(|other| other.key.namespace == object.key.namespace),
-            )
-        };
-        add(
-            own,
-            ChangeKind::Removed,
-            vec![effects::of_removed(
-                object,
-                &beside(units[0]),
-                &beside(units[1]),
-            )],
-            [own.unit; 2],
-        );
+        let [before, after] = units.map(|units| {
+            let units = units.all.iter();
+            let beside = units.filter(|unit| unit.plan.destination.cluster.group == *group);
+            beside
+                .flat_map(|unit| &unit.contents.objects)
+                .map(|own| &*own.object)
+        });
+        let effect = effects::of_removed(object, before, after);
+        add(own, ChangeKind::Removed, vec![effect], [own.unit; 2]);
     }
     changes.sort();
     changes.dedup_by(|a, b| {

@@ -14,7 +14,7 @@ mod trigger;
 mod unchecked;
 
 pub use authentication::TOKEN_AUDIENCE;
-pub use authentication::credential_removed::between as credential_removed;
+pub(super) use authentication::credential_removed::between as credential_removed;
 pub use authentication::in_use::finding as still_in_use;
 pub use breaks_others::{Affected, finding as breaks_others};
 pub use bugs::KNOWN_BUG;

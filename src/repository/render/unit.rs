@@ -1,6 +1,9 @@
 //! A plan, and the objects that came of it.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use crate::{
     engine::model::{Body, Reader},
@@ -150,6 +153,12 @@ impl Unit {
     /// Why it was not rendered, if it was meant to be.
     pub fn failure(&self) -> Option<&Unchecked> {
         self.plan.unknown(Affects::WholeUnit)
+    }
+
+    /// The names of those that no longer render. They have not lost their objects.
+    pub fn failing<'a>(units: impl IntoIterator<Item = &'a Self>) -> HashSet<&'a String> {
+        let failing = units.into_iter().filter(|unit| unit.failure().is_some());
+        failing.map(|unit| &unit.plan.name).collect()
     }
 
     /// Whether its objects are known to reach a cluster as they came out.

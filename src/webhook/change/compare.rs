@@ -5,12 +5,12 @@ use crate::{
     config::Config,
     engine::{
         Judgement,
-        change::{Before, Without},
+        change::{Before, Without, lost_credential},
         finding::{Finding, Severity},
         index::Index,
         model::{Key, Kind, MetadataKey, Object},
         policy::{Mode, expects},
-        rules::{Impact, credential_removed},
+        rules::Impact,
         world::{Lookup, Overlay, UnknownReason, World},
     },
     panics,
@@ -80,12 +80,9 @@ impl<'a> Change<'a> {
             // A chart that takes a credential from its own object means to.
             Some(planned) => self.judge(planned, &self.new, world).findings,
             None => {
-                let Judgement {
-                    resolved,
-                    mut findings,
-                } = self.judge(&stored, &self.new, world);
-                findings.extend(credential_removed(&before.resolved, &resolved));
-                findings
+                let mut after = self.judge(&stored, &self.new, world);
+                after.findings.extend(lost_credential(&before, &after));
+                after.findings
             }
         };
         let after = match self.release {
