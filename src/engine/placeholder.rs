@@ -36,6 +36,7 @@ mod tests {
 
     #[test]
     fn placeholders_are_told_from_values_that_resemble_them() {
+        let pattern = regex::Regex::new(PATTERN).unwrap();
         for text in [
             "${HOST:=a}",
             "http://$PROM_HOST:9090",
@@ -45,7 +46,7 @@ mod tests {
             "ref+awssecrets://mq",
         ] {
             assert!(is_in(text), "{text}");
-            assert!(regex::Regex::new(PATTERN).unwrap().is_match(text), "{text}");
+            assert!(pattern.is_match(text), "{text}");
         }
         for text in [
             "vault:8200",

@@ -3,6 +3,7 @@
 //! Replicas have no leader. Each reads the Secret and the `caBundle`, asks [`plan`] for the next
 //! step, and takes it on condition that nobody has written in between.
 
+mod changes;
 mod configuration;
 mod issue;
 mod path;

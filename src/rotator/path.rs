@@ -10,14 +10,14 @@ use futures::StreamExt;
 use k8s_openapi::api::admissionregistration::v1::{
     ValidatingWebhookConfiguration, WebhookClientConfig,
 };
-use kube::{
-    Api, Client,
-    runtime::{WatchStreamExt, watcher::watch_object},
-};
+use kube::{Api, Client};
 use tokio::time::{Duration, sleep, timeout};
 use tracing::{info, warn};
 
-use super::configuration::{NAME, PAUSE, RETRY, STEP_TIMEOUT, explain, set_in_webhooks};
+use super::{
+    changes::changes,
+    configuration::{NAME, PAUSE, RETRY, STEP_TIMEOUT, explain, set_in_webhooks},
+};
 use crate::server::{Gate, PUBLIC_PATH, crypto};
 
 const POLL: Duration = Duration::from_secs(60);
@@ -26,8 +26,7 @@ const POLL: Duration = Duration::from_secs(60);
 /// certificate of its user's may be registered under any name.
 pub async fn keep_path(client: Client, gate: Arc<Gate>, mut is_optional: bool) {
     let configurations = Api::all(client);
-    // The watch only says when to look.
-    let mut changes = pin!(watch_object(configurations.clone(), NAME).default_backoff());
+    let mut changes = pin!(changes(&configurations, NAME));
     let mut last_warning = None;
     loop {
         let outcome = timeout(STEP_TIMEOUT, step(&configurations, &gate)).await;

@@ -12,7 +12,6 @@ use k8s_openapi::api::{
 use kube::{
     Api, Client,
     api::{Patch, PatchParams},
-    runtime::{WatchStreamExt, watcher::watch_object},
 };
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
@@ -20,6 +19,7 @@ use tracing::{info, warn};
 
 use super::{
     Options,
+    changes::changes,
     configuration::{
         NAME, PAUSE, RETRY, STEP_TIMEOUT, as_scaleguard, explain, set_in_webhooks, won_race,
     },
@@ -65,14 +65,10 @@ impl Rotator {
     }
 
     pub async fn run(mut self) {
-        // The watches only say when to look. Each step reads afresh, so it never acts on a cache.
+        let (secrets, configurations) = (self.secrets.clone(), self.configurations.clone());
         let mut changes = pin!(stream::select(
-            watch_object(self.secrets.clone(), SECRET)
-                .default_backoff()
-                .map(drop),
-            watch_object(self.configurations.clone(), NAME)
-                .default_backoff()
-                .map(drop),
+            changes(&secrets, SECRET),
+            changes(&configurations, NAME)
         ));
         loop {
             let outcome = timeout(STEP_TIMEOUT, self.step()).await;

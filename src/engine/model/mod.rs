@@ -16,10 +16,10 @@ use std::num::NonZeroU32;
 
 pub use keda::{
     authentication::{Authentication, Binding, Origin, ServicePrincipal},
-    job::{Job, is_dns_label},
+    job::is_dns_label,
     operator::{Audience, Operator, Setting, Tokens},
     scaled::{AuthenticationKind, Behavior, Scaled, ScalingRules, Trigger},
-    vault::{PodIdentity, VaultLogin},
+    vault::PodIdentity,
     workload::{ReplicasOwner, Workload},
 };
 pub use key::{Key, Kind};

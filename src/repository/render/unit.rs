@@ -156,7 +156,7 @@ impl Unit {
     }
 
     /// The names of those that no longer render. They have not lost their objects.
-    pub fn failing<'a>(units: impl IntoIterator<Item = &'a Self>) -> HashSet<&'a String> {
+    pub fn failing<'a>(units: impl IntoIterator<Item = &'a Self>) -> HashSet<&'a Arc<str>> {
         let failing = units.into_iter().filter(|unit| unit.failure().is_some());
         failing.map(|unit| &unit.plan.name).collect()
     }

@@ -1,4 +1,25 @@
-# The kinds whose controllers make a Secret or ConfigMap. docs/configuration.md has the format.
+# The kinds whose controllers make a Secret or ConfigMap. The configuration's `secretMakers` has the
+# same format, and an entry there replaces the one of its kind here.
+#
+# group, kind      `*` at the start of a group, or as the kind, makes the entry a pattern. It covers
+#                  files and Helm releases. In a cluster, only the kinds that are named are watched.
+# resource         The plural, if it is not the regular English one.
+# clusterScoped    Default: false.
+# makes            What an object of the kind creates. Without it, the patterns say.
+#
+# Each entry of `makes` has the keys below. A path names a field, as in `spec.secretName`, and `*` in
+# it means every item of a list or map. In a template, `{path}` stands for that field's value.
+#
+# name                Required. Templates for the name. The first whose fields are all set is used.
+# kind                Secret (the default) or ConfigMap.
+# kindAt              The path of a field that holds the kind.
+# each                A path. One is created for each value there, and the other paths start from it.
+# namespaces          Paths of namespace names or selectors. Default: the object's namespace.
+# keys                Templates for its keys. Default: any key.
+# keysOf              Paths of maps whose keys it gets.
+# moreKeysIf          Paths. If one of these fields is set, it may have other keys too.
+# annotationsAt       The path of the annotations that it gets, which may have it copied.
+# externalSecretSpec  The path of an embedded ExternalSecret spec, from which the keys are taken.
 
 - group: external-secrets.io
   kind: ExternalSecret
