@@ -1,5 +1,6 @@
 //! Background tasks that must run for as long as the server does.
 
+use futures::future::BoxFuture;
 use tokio::sync::watch;
 
 /// A replica whose watch or certificate renewal has stopped would stay ready and answer wrongly, so
@@ -9,7 +10,12 @@ pub struct Tasks(watch::Sender<Option<String>>);
 
 impl Tasks {
     pub fn spawn(&self, name: impl Into<String>, task: impl Future<Output = ()> + Send + 'static) {
-        let (task, name, ended) = (tokio::spawn(task), name.into(), self.0.clone());
+        self.spawn_boxed(name.into(), Box::pin(task));
+    }
+
+    /// Not generic, so that tokio's machinery for a task is compiled once.
+    fn spawn_boxed(&self, name: String, task: BoxFuture<'static, ()>) {
+        let (task, ended) = (tokio::spawn(task), self.0.clone());
         tokio::spawn(async move {
             let how = task.await.map_or("panicked", |()| "stopped");
             ended.send_replace(Some(format!("{name} {how}")));

@@ -10,7 +10,7 @@ use crate::{
     cluster::{Connection, Snapshot},
     engine::{
         Engine,
-        change::{Before, Without, lost_credential},
+        change::{Before, Without},
         finding::Severity,
         index::Index,
         model::{FieldPath, Key, Kind, Object, Relation, Text},
@@ -259,7 +259,7 @@ impl Check<'_> {
                 Vec::new()
             } else {
                 let mut new = engine.judge(object, world);
-                new.findings.extend(lost_credential(&old, &new));
+                new.findings.extend(new.lost_credential(&old));
                 new.findings
             };
             // A conflict with a ScaledObject of the files is reported on that one.

@@ -73,7 +73,7 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = parse().command;
-    panics::report_with(|place| {
+    panics::report_with(|place, _| {
         to_stderr(format_args!(
             "error: scaleguard panicked at {place}, which is a bug"
         ))

@@ -90,7 +90,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     start_logging(args.log_format, args.log_level);
-    panics::report_with(|place| tracing::error!(place, "panicked"));
+    panics::report_with(|place, object| {
+        let namespace = object.map(|key| key.namespace.as_str());
+        let name = object.map(|key| key.name.as_str());
+        tracing::error!(place, namespace, name, "panicked");
+    });
     // A thread for each core of a large node would only cost memory. Two keep probes answered
     // while one is busy.
     let workers = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));

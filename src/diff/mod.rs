@@ -9,11 +9,7 @@ use self::effects::Side;
 use crate::{
     check::{self, Check, Checked},
     cluster::Connection,
-    engine::{
-        Judgement,
-        change::{Before, lost_credential},
-        finding::Severity,
-    },
+    engine::{Judgement, change::Before, finding::Severity},
     report::{Change, ChangeKind, Diagnostic, Report},
     repository::{Unit, Units},
 };
@@ -55,7 +51,7 @@ pub fn diff(
         own.findings =
             before.subtract_from(std::mem::take(&mut own.findings), |(finding, _)| finding);
         let both = side(old).zip(side(own));
-        let removed = Vec::from_iter(both.and_then(|(old, new)| lost_credential(old, new)));
+        let removed = Vec::from_iter(both.and_then(|(old, new)| new.lost_credential(old)));
         for finding in check.config.policy.grade(&own.manifest.object, removed) {
             own.add(finding);
         }

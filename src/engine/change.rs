@@ -5,11 +5,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    Judgement,
     finding::Finding,
     model::{FieldPath, Key, Object, Relation, TargetRef, Text},
     rule::{Impact, Severity},
-    rules::credential_removed,
     world::{Lookup, Related, World},
 };
 
@@ -72,17 +70,6 @@ impl Before {
         same.and_then(|same| Some(same.swap_remove(same.iter().position(covers)?)))
             .is_some()
     }
-}
-
-/// The one finding that neither state shows alone.
-pub fn lost_credential(before: &Judgement, after: &Judgement) -> Option<Finding> {
-    let (old, new) = (before.resolved.scaled()?, after.resolved.scaled()?);
-    let is_broken = |finding: &Finding| finding.is_error() && finding.impact == Impact::Broken;
-    // Whoever edits the triggers themselves sees what they remove.
-    if old.triggers != new.triggers || after.findings.iter().any(is_broken) {
-        return None;
-    }
-    credential_removed(&before.resolved, &after.resolved)
 }
 
 /// A world from which some objects have been deleted.

@@ -98,6 +98,10 @@ impl Index {
 
     /// Up to [`MOST_RELATED`] objects, by key.
     pub fn related(&self, relation: &Relation) -> Vec<Arc<Object>> {
+        // An overlay is mostly empty.
+        if self.relations.is_empty() {
+            return Vec::new();
+        }
         let mut objects = Vec::from_iter(self.all_related(relation).take(MOST_RELATED).cloned());
         objects.sort_by(|a, b| a.key.cmp(&b.key));
         objects

@@ -9,7 +9,7 @@ use super::{
     limits,
     model::{Key, Object, Reader, Relation},
     resolve::{Resolved, RuleContext},
-    rule::Rule,
+    rule::{Impact, Rule},
     rules,
     unknowns::{Question, Recorder},
     upgrade,
@@ -30,6 +30,19 @@ pub struct Engine {
 pub struct Judgement<'a> {
     pub resolved: Resolved<'a>,
     pub findings: Vec<Finding>,
+}
+
+impl Judgement<'_> {
+    /// The one finding that neither side of a change shows alone.
+    pub fn lost_credential(&self, before: &Judgement) -> Option<Finding> {
+        let (old, new) = (before.resolved.scaled()?, self.resolved.scaled()?);
+        let is_broken = |finding: &Finding| finding.is_error() && finding.impact == Impact::Broken;
+        // Whoever edits the triggers themselves sees what they remove.
+        if old.triggers != new.triggers || self.findings.iter().any(is_broken) {
+            return None;
+        }
+        rules::credential_removed(&before.resolved, &self.resolved)
+    }
 }
 
 impl Engine {
@@ -126,7 +139,7 @@ impl Engine {
         let (context, mut findings) = (RuleContext::new(resolved, recorder), Vec::new());
         let run = |rule: &Rule, findings: &mut Vec<Finding>, check: &dyn Fn(&mut Vec<Finding>)| {
             let before = findings.len();
-            if !recorder.is_overdue() && limits::contained(|| check(findings)).is_none() {
+            if limits::contained(|| check(findings)).is_none() {
                 findings.truncate(before);
                 recorder.note(UnknownReason::Panicked, || Question::Rule(rule.id));
             }
@@ -138,12 +151,21 @@ impl Engine {
                 });
             }
         };
-        for (rule, check) in rules::checks() {
+        // With so few triggers, most rules take less time than a look at the clock.
+        let stride = if resolved.triggers.len() > 2 { 1 } else { 8 };
+        for (position, (rule, check)) in rules::checks().enumerate() {
+            if position % stride == 0 && recorder.is_overdue() {
+                break;
+            }
             run(rule, &mut findings, &|findings| check(&context, findings));
         }
         rules::excuse_placeholders(resolved.object, &mut findings);
         let variables = custom::Shared::default();
-        for custom in self.custom_rules.iter() {
+        for custom in self
+            .custom_rules
+            .iter()
+            .take_while(|_| !recorder.is_overdue())
+        {
             run(custom.rule, &mut findings, &|findings| {
                 findings.extend(custom.check(&context, &variables))
             });

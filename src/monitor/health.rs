@@ -17,7 +17,7 @@ use crate::{
         reported::{self, PollFailures},
         rules::{Impact, UNCHECKED},
     },
-    panics,
+    panics::Judging,
 };
 
 /// The API server drops an Event after an hour, so one that still holds is repeated.
@@ -37,7 +37,7 @@ pub struct Check {
 
 impl Check {
     pub fn new(config: &Config, object: &Object, view: &View, polls: &PollFailures) -> Self {
-        let _span = panics::span(&object.key.namespace, &object.key.name);
+        let _judging = Judging::of(&object.key);
         let mut findings = config.engine.judge(object, view).findings;
         findings.extend(reported::finding(object, view, &findings, polls));
         let is_unchecked = |finding: &Finding| finding.rule.id == UNCHECKED.id;

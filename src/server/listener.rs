@@ -158,6 +158,11 @@ impl Listener {
     }
 }
 
+/// With or without TLS. As a trait object, it has the HTTP server compiled once.
+trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
+
 struct Connection {
     permit: Arc<Permit>,
     routes: Router,
@@ -170,7 +175,7 @@ impl Connection {
     async fn serve(mut self, stream: TcpStream, tls: Option<Tls>) -> anyhow::Result<()> {
         stream.set_nodelay(true)?;
         let Some(tls) = tls else {
-            return Box::pin(self.serve_http(stream)).await;
+            return Box::pin(self.serve_http(Box::new(stream))).await;
         };
         let handshake = timeout(HANDSHAKE_TIMEOUT, tls.acceptor.accept(stream));
         let stream = handshake.await.context("no TLS handshake in time")??;
@@ -182,13 +187,10 @@ impl Connection {
             }
         }
         // Boxed, so that a client that never gets this far costs little memory.
-        Box::pin(self.serve_http(stream)).await
+        Box::pin(self.serve_http(Box::new(stream))).await
     }
 
-    async fn serve_http(
-        self,
-        stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    ) -> anyhow::Result<()> {
+    async fn serve_http(self, stream: Box<dyn Stream>) -> anyhow::Result<()> {
         let routes = TowerToHyperService::new(self.routes);
         let service = service_fn(|mut request: Request<Incoming>| {
             request.extensions_mut().insert(self.peer);

@@ -20,7 +20,7 @@ use crate::{
         rules::UNCHECKED,
         world::{UnknownReason, World},
     },
-    panics,
+    panics::Judging,
 };
 
 pub struct Admission {
@@ -106,7 +106,7 @@ impl Admission {
     /// The verdict in one state of the world.
     fn decide(&self, deploy: &Deploy, world: &dyn World) -> Verdict {
         let (Config { engine, policy, .. }, object) = (&*self.config, deploy.object);
-        let _span = panics::span(&object.key.namespace, &object.key.name);
+        let _judging = Judging::of(&object.key);
         let findings = deploy.judge(engine, object, world);
         // Only an error is worth judging the old object and looking up the mode for.
         let circumstances = policy.may_deny(&findings).then(|| Circumstances {

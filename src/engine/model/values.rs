@@ -65,6 +65,13 @@ pub(super) fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Entrie
 pub struct Entries<V>(Box<[(Text, V)]>);
 
 impl<V> Entries<V> {
+    /// Apart from `from_iter`, so that the sort is not compiled again for each iterator.
+    fn sorted(mut entries: Vec<(Text, V)>) -> Self {
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|a, b| a.0 == b.0);
+        Self(entries.into())
+    }
+
     pub fn get(&self, key: &str) -> Option<&V> {
         // Most have a handful of keys, and equality mostly ends at comparing lengths.
         if self.0.len() <= 16 {
@@ -112,10 +119,7 @@ impl<V> Default for Entries<V> {
 /// Of two entries with one key, the first stays.
 impl<V> FromIterator<(Text, V)> for Entries<V> {
     fn from_iter<I: IntoIterator<Item = (Text, V)>>(entries: I) -> Self {
-        let mut entries = Vec::from_iter(entries);
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|a, b| a.0 == b.0);
-        Self(entries.into())
+        Self::sorted(Vec::from_iter(entries))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     config::Config,
     engine::{
         Judgement,
-        change::{Before, Without, lost_credential},
+        change::{Before, Without},
         finding::{Finding, Severity},
         index::Index,
         model::{Key, Kind, MetadataKey, Object},
@@ -13,7 +13,7 @@ use crate::{
         rules::Impact,
         world::{Lookup, Overlay, UnknownReason, World},
     },
-    panics,
+    panics::Judging,
     webhook::{deploy::Release, request::Request},
 };
 
@@ -57,7 +57,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn effect_on(&self, user: &Key, cluster: &dyn World) -> Effect {
-        let _span = panics::span(&user.namespace, &user.name);
+        let _judging = Judging::of(user);
         let stored = match cluster.get(user) {
             Lookup::Found(stored) => stored,
             Lookup::Absent => return Effect::None,
@@ -81,7 +81,7 @@ impl<'a> Change<'a> {
             Some(planned) => self.judge(planned, &self.new, world).findings,
             None => {
                 let mut after = self.judge(&stored, &self.new, world);
-                after.findings.extend(lost_credential(&before, &after));
+                after.findings.extend(after.lost_credential(&before));
                 after.findings
             }
         };

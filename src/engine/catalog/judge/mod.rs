@@ -90,7 +90,7 @@ struct Judge<'a> {
     known: Box<[Known<'a>]>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Known<'a> {
     read: OnceCell<(ParameterValue<'a>, Option<Place>)>,
     value: OnceCell<ParameterValue<'a>>,
@@ -102,7 +102,7 @@ impl<'a> Judge<'a> {
             scaler,
             inputs,
             version,
-            known: vec![Known::default(); scaler.slots.len()].into(),
+            known: scaler.slots.iter().map(|_| Known::default()).collect(),
         }
     }
 

@@ -72,26 +72,25 @@ pub(super) fn check(context: &RuleContext, findings: &mut Vec<Finding>) {
 
 /// A finding with no words yet, at the place where this trigger meets the bug's condition.
 fn meet(bug: &Bug, context: &RuleContext, trigger: &Trigger, facts: &Facts) -> Option<Finding> {
-    let finding = if bug.needs_scaler {
+    let holds = || bug.holds(|name| facts.get(name, trigger));
+    if bug.needs_scaler {
         let scaler = trigger.scaler?;
         let fault = &scaler.meets(bug.id, trigger, context.keda.version)?;
         let Cause::Condition(condition, place) = fault.cause else {
             return None;
         };
-        Found {
+        let found = Found {
             context,
             trigger,
             scaler,
             fault,
-        }
-        .condition(&RULE, condition, place)
+        };
+        holds().then(|| found.condition(&RULE, condition, place))
     } else if bug.field == "authenticationRef" {
-        let used = trigger.authentication.as_ref()?;
-        RULE.finding(trigger.path().fields(bug.field), "", "")
-            .depending_on(used.evidence())
+        let used = trigger.authentication.as_ref().filter(|_| holds())?;
+        let finding = RULE.finding(trigger.path().fields(bug.field), "", "");
+        Some(finding.depending_on(used.evidence()))
     } else {
-        RULE.finding(FieldPath::of(bug.field), "", "")
-    };
-    bug.holds(|name| facts.get(name, trigger))
-        .then_some(finding)
+        holds().then(|| RULE.finding(FieldPath::of(bug.field), "", ""))
+    }
 }
