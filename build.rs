@@ -1,29 +1,47 @@
-//! Lists the catalog's files, so that adding a scaler is adding a file.
+//! Turns the built-in data into JSON, which is far quicker to read at each start than YAML. The
+//! catalog's folders are listed, so that adding a scaler is adding a file.
 
-use std::{env, error::Error, fmt::Write, fs, path::Path};
+use std::{env, error::Error, fs, path::Path};
+
+const FILES: [&str; 3] = [
+    "catalog/bugs.yaml",
+    "crd/shapes.yaml",
+    "model/secrets/producers.yaml",
+];
+const FOLDERS: [&str; 2] = ["catalog/scalers", "catalog/fragments"];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let catalog = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("src/engine/catalog");
-    for folder in ["scalers", "fragments"] {
-        println!("cargo::rerun-if-changed=src/engine/catalog/{folder}");
-        let mut list = String::from("&[\n");
-        let mut paths = fs::read_dir(catalog.join(folder))?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<std::io::Result<Vec<_>>>()?;
-        paths.retain(|path| path.extension().is_some_and(|it| it == "yaml"));
-        paths.sort();
-        for path in &paths {
-            let name = path.file_stem().unwrap_or_default();
-            // No absolute path: the list outlives a move of the checkout with its `target`.
-            let file = format!("/src/engine/catalog/{folder}/{}.yaml", name.display());
-            let file = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), {file:?})"#);
-            writeln!(list, "({name:?}, include_str!({file})),")?;
+    let (engine, out) = (Path::new("src/engine"), env::var("OUT_DIR")?);
+    let write = |source: &Path, extension, text: String| {
+        println!("cargo::rerun-if-changed={}", source.display());
+        let target = Path::new(&out).join(source.file_name().unwrap_or_default());
+        fs::write(target.with_extension(extension), text)
+    };
+    for file in FILES.map(|file| engine.join(file)) {
+        write(&file, "json", to_json(&file)?)?;
+    }
+    for folder in FOLDERS.map(|folder| engine.join(folder)) {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&folder)? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|it| it == "yaml") {
+                let name = path.file_stem().unwrap_or_default().to_string_lossy();
+                files.push((name.into_owned(), to_json(&path)?));
+            }
         }
-        list.push(']');
-        fs::write(
-            Path::new(&env::var("OUT_DIR")?).join(format!("{folder}.rs")),
-            list,
-        )?;
+        files.sort();
+        write(&folder, "rs", format!("&{files:?}"))?;
     }
     Ok(())
+}
+
+/// Keys keep their order.
+fn to_json(path: &Path) -> Result<String, Box<dyn Error>> {
+    let mut json = Vec::new();
+    serde_saphyr::with_deserializer_from_str(&fs::read_to_string(path)?, |yaml| {
+        serde_transcode::transcode(yaml, &mut serde_json::Serializer::new(&mut json))
+            .map_err(serde::de::Error::custom)
+    })
+    .map_err(|error| format!("{}: {error}", path.display()))?;
+    Ok(String::from_utf8(json)?)
 }

@@ -52,9 +52,9 @@ struct Catalog {
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     let scalers = include!(concat!(env!("OUT_DIR"), "/scalers.rs"));
     let fragments = include!(concat!(env!("OUT_DIR"), "/fragments.rs"));
+    let bugs = include_str!(concat!(env!("OUT_DIR"), "/bugs.json"));
     // The files are part of the binary, and every test loads them.
-    load::catalog(scalers, fragments, include_str!("bugs.yaml"))
-        .unwrap_or_else(|error| panic!("{error}"))
+    load::catalog(scalers, fragments, bugs).unwrap_or_else(|error| panic!("{error}"))
 });
 
 /// The scaler for a trigger's `type`, whichever releases have it.

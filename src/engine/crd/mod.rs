@@ -50,7 +50,8 @@ pub enum Limit {
 /// The shape of a whole object. That of a kind which is not KEDA's is [`Shape::Any`].
 pub fn shape_of(kind: &Kind) -> &'static Shape {
     static SHAPES: LazyLock<BTreeMap<String, Shape>> = LazyLock::new(|| {
-        serde_saphyr::from_str(include_str!("shapes.yaml")).expect("the built-in shapes are valid")
+        serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/shapes.json")))
+            .expect("the built-in shapes are valid")
     });
     let shape = SHAPES.get(kind.name()).filter(|_| kind.is_keda());
     shape.unwrap_or(&Shape::Any)

@@ -35,7 +35,7 @@ struct Row {
 }
 
 pub fn load(text: &str, scalers: &mut Files, fragments: &mut Files) -> Result<Bugs, String> {
-    let table: Table = serde_saphyr::from_str(text).map_err(|error| error.to_string())?;
+    let table: Table = serde_json::from_str(text).map_err(|error| error.to_string())?;
     let mut facts = File {
         summary: Some(Str("")),
         parameters: table.facts,

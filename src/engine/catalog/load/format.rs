@@ -6,6 +6,7 @@ use serde::{
     Deserialize, Deserializer,
     de::{self, MapAccess, Visitor, value::MapAccessDeserializer},
 };
+use serde_json::Value;
 
 use crate::engine::{
     catalog::{
@@ -156,7 +157,13 @@ pub struct Str(pub Name);
 
 impl<'de> Deserialize<'de> for Str {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(|text| Self(Box::leak(text.into_boxed_str())))
+        let text = match Value::deserialize(deserializer)? {
+            Value::String(text) => text,
+            // A default needs no quotes.
+            scalar @ (Value::Number(_) | Value::Bool(_)) => scalar.to_string(),
+            other => return Err(de::Error::custom(format_args!("{other} is not text"))),
+        };
+        Ok(Self(Box::leak(text.into_boxed_str())))
     }
 }
 

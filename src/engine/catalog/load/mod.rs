@@ -23,7 +23,7 @@ const DEEPEST_INCLUDE: usize = 8;
 
 type Files = BTreeMap<Name, File>;
 
-/// Compiles files, each given with its name.
+/// Compiles files, each given with its name, and as JSON.
 pub fn catalog(
     scalers: &[(Name, &str)],
     fragments: &[(Name, &str)],
@@ -54,7 +54,7 @@ pub fn catalog(
 }
 
 fn read(text: &str) -> Result<File, String> {
-    serde_saphyr::from_str(text).map_err(|error| error.to_string())
+    serde_json::from_str(text).map_err(|error| error.to_string())
 }
 
 fn fragment(text: &str) -> Result<File, String> {

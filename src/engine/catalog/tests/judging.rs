@@ -6,16 +6,26 @@ use crate::engine::{
     version::Version,
 };
 
+/// As the build script has it.
+fn to_json(yaml: &str) -> String {
+    let mut json = Vec::new();
+    serde_saphyr::with_deserializer_from_str(yaml, |yaml| {
+        serde_transcode::transcode(yaml, &mut serde_json::Serializer::new(&mut json))
+            .map_err(serde::de::Error::custom)
+    })
+    .unwrap();
+    String::from_utf8(json).unwrap()
+}
+
 fn compile(body: &str) -> Result<&'static Scaler, String> {
-    let fragments = [
-        ("loop", "include: [loop]"),
-        ("shared", "parameters: {a: {required: true}}"),
-    ];
-    let mut catalog = load::catalog(
-        &[("test", &format!("summary: Test.\n{body}"))],
-        &fragments,
-        "{}",
-    )?;
+    let [test, looping, shared] = [
+        &format!("summary: Test.\n{body}"),
+        "include: [loop]",
+        "parameters: {a: {required: true}}",
+    ]
+    .map(to_json);
+    let fragments = [("loop", &*looping), ("shared", &shared)];
+    let mut catalog = load::catalog(&[("test", &test)], &fragments, "{}")?;
     Ok(Box::leak(Box::new(catalog.scalers.remove(0))))
 }
 

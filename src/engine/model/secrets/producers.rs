@@ -46,9 +46,10 @@ impl SecretProducer {
 }
 
 static BUILT_IN: LazyLock<SecretProducers> = LazyLock::new(|| {
-    let producers: Vec<SecretProducer> = serde_saphyr::from_str(include_str!("producers.yaml"))
-        // The file is part of the binary, and every test loads it.
-        .unwrap_or_else(|error| panic!("{error}"));
+    let producers: Vec<SecretProducer> =
+        serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/producers.json")))
+            // The file is part of the binary, and every test loads it.
+            .unwrap_or_else(|error| panic!("{error}"));
     SecretProducers::of(producers)
 });
 
