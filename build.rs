@@ -38,7 +38,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Keys keep their order.
 fn to_json(path: &Path) -> Result<String, Box<dyn Error>> {
     let mut json = Vec::new();
-    serde_saphyr::with_deserializer_from_str(&fs::read_to_string(path)?, |yaml| {
+    // A parameter may take the word `yes`.
+    let (text, options) = (
+        fs::read_to_string(path)?,
+        serde_saphyr::options! { strict_booleans: true },
+    );
+    serde_saphyr::with_deserializer_from_str_with_options(&text, options, |yaml| {
         serde_transcode::transcode(yaml, &mut serde_json::Serializer::new(&mut json))
             .map_err(serde::de::Error::custom)
     })

@@ -61,7 +61,7 @@ enum Command {
     Rules(rules::Args),
     /// Show a rule with its examples, or a scaler's parameters
     Explain(explain::Args),
-    /// Print a JSON Schema for one of KEDA's kinds or a scaling test, for an editor or kubeconform
+    /// Print a JSON Schema for an editor, for kubeconform or for a chart's values
     Schema(schema::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),

@@ -58,7 +58,7 @@ mod tests {
     use std::{env, fs, path::Path};
 
     use super::*;
-    use crate::engine::rules;
+    use crate::{engine::rules, why};
 
     const INTRODUCTION: &str = "\
 <!-- Generated from the rules' source. To rewrite it: UPDATE_DOCS=1 cargo test --lib manual -->
@@ -74,6 +74,13 @@ The impact says what is at stake, at most: `broken` (KEDA cannot scale the workl
 
 | Rule | Severity | Impact | What it finds |
 |---|---|---|---|
+";
+
+    const CAUSES: &str = "
+## Causes
+
+`why` and `probe` report the rules above, and these causes, which are no rules.
+
 ";
 
     fn reference() -> String {
@@ -107,7 +114,15 @@ The impact says what is at stake, at most: `broken` (KEDA cannot scale the workl
                 format!("\n## {id}\n\n{summary}.\n\n{}{example}", wrap(explanation))
             },
         );
-        INTRODUCTION.to_owned() + &rows.chain(sections).collect::<String>()
+        let [rows, sections] = [String::from_iter(rows), String::from_iter(sections)];
+        [
+            INTRODUCTION,
+            &rows,
+            CAUSES,
+            &why::manual::table(),
+            &sections,
+        ]
+        .concat()
     }
 
     #[test]

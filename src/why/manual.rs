@@ -148,6 +148,14 @@ pub fn ids() -> impl Iterator<Item = &'static str> {
     CAUSES.iter().map(|(id, _)| *id)
 }
 
+#[cfg(test)]
+pub fn table() -> String {
+    let rows = CAUSES
+        .iter()
+        .map(|(id, meaning)| format!("| `{id}` | {meaning} |\n"));
+    "| Cause | Meaning |\n|---|---|\n".to_owned() + &String::from_iter(rows)
+}
+
 pub fn explanation(id: &str) -> Option<String> {
     let (_, meaning) = CAUSES.iter().find(|(own, _)| *own == id)?;
     Some(format!(

@@ -10,6 +10,32 @@ fn explain_shows_a_bad_and_a_good_example() {
 }
 
 #[test]
+fn explain_describes_a_scaler_and_a_cause() {
+    let explain = |topic| Project::new().run(&format!("explain {topic}")).transcript();
+    assert_snapshot!(["redis", "cooling-down"].map(explain).join("\n\n"));
+}
+
+#[test]
+fn rules_lists_each_on_a_line() {
+    let list = Project::new().run("rules").stdout;
+    assert_snapshot!(Vec::from_iter(list.lines().take(8)).join("\n"));
+}
+
+/// The help is the reference of the flags, whose names later releases keep.
+#[test]
+fn each_command_has_its_help() {
+    let help = |command: &str| Project::new().run(format!("help {command}").trim()).stdout;
+    let overview = help("");
+    let commands = overview
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1);
+    let commands = commands.map_while(|line| line.split_whitespace().next());
+    let helps = commands.filter(|command| *command != "help").map(help);
+    assert_snapshot!(Vec::from_iter([overview.clone()].into_iter().chain(helps)).join("\n---\n"));
+}
+
+#[test]
 fn every_listed_rule_is_explained() {
     let project = Project::new();
     let list = project.run("rules").stdout;

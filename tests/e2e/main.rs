@@ -7,6 +7,7 @@ mod harness;
 mod audit;
 mod commands;
 mod deploy;
+mod docs;
 mod image;
 mod install;
 mod probe;

@@ -179,9 +179,9 @@ fn a_value_and_a_failure(cluster: &Cluster, namespace: &Namespace) {
     let fails = answered(cluster, namespace, probe(namespace, application()), |_| {
         conditions(&[error])
     });
-    let fails = fails
-        .says("the DNS lookup fails [trigger-dns-failed]")
-        .omits("broker.example.com");
+    let fails = fails.omits("broker.example.com");
+    // The first line has the names of a scratch folder and of the namespace.
+    insta::assert_snapshot!(fails.stdout.split_once('\n').unwrap().1);
     assert_eq!(fails.code, Some(1));
 
     let ignored = probe(namespace, application())

@@ -176,11 +176,3 @@ impl Diagnosis {
         self
     }
 }
-
-#[test]
-fn the_docs_name_each_cause() {
-    let docs = include_str!("../../../docs/troubleshooting.md");
-    for id in manual::ids().chain(crate::engine::failure::rules().map(|rule| rule.id)) {
-        assert!(docs.contains(&format!("`{id}`")), "{id}");
-    }
-}

@@ -136,3 +136,36 @@ fn values_beside_the_only_chart_are_tried_unless_another_release_has_them() {
         NONE
     );
 }
+
+#[test]
+fn helm_checks_triggers_with_the_schema_for_values() {
+    let schema = Project::new().run("schema triggers --values workers.*.triggers");
+    let project = repository()
+        .with_chart()
+        .with("chart/values.schema.json", schema.stdout);
+    let refusal = |triggers: &str| {
+        let values = format!("workers: {{mail: {{triggers: {triggers}}}}}");
+        fs::write(project.path("values.yaml"), values).unwrap();
+        let mut helm = Command::new("helm");
+        helm.args(["template", "chart", "--values=values.yaml"]);
+        let output = helm.current_dir(project.path(".")).output().unwrap();
+        (!output.status.success()).then(|| String::from_utf8(output.stderr).unwrap())
+    };
+    // The template may add an authentication, put values in quotes and run `tpl`.
+    for triggers in [
+        "[]",
+        "[{type: rabbitmq, metadata: {value: 5, mode: '{{ .Values.mode }}'}}]",
+    ] {
+        assert_eq!(refusal(triggers), None);
+    }
+    for (triggers, place) in [
+        ("[{type: rabitmq}]", "triggers/0/type"),
+        (
+            "[{type: rabbitmq, metadata: {value: five}}]",
+            "triggers/0/metadata/value",
+        ),
+    ] {
+        let refusal = refusal(triggers).unwrap();
+        assert!(refusal.contains(place), "{refusal}");
+    }
+}

@@ -6,7 +6,6 @@ mod charts;
 mod clusters;
 mod confinement;
 mod diff;
-mod docs;
 mod fix;
 mod flux;
 mod gate;

@@ -6,15 +6,10 @@ use crate::engine::{
     version::Version,
 };
 
-/// As the build script has it.
 fn to_json(yaml: &str) -> String {
-    let mut json = Vec::new();
-    serde_saphyr::with_deserializer_from_str(yaml, |yaml| {
-        serde_transcode::transcode(yaml, &mut serde_json::Serializer::new(&mut json))
-            .map_err(serde::de::Error::custom)
-    })
-    .unwrap();
-    String::from_utf8(json).unwrap()
+    let options = serde_saphyr::options! { strict_booleans: true };
+    let value: serde_json::Value = serde_saphyr::from_str_with_options(yaml, options).unwrap();
+    value.to_string()
 }
 
 fn compile(body: &str) -> Result<&'static Scaler, String> {
