@@ -87,7 +87,8 @@ pub fn of(units: &Units, checked: &[Checked]) -> Report {
     let with_keda = texts.flat_map(|path| repository.read(path)).filter(|file| {
         has_keda_kind(&file.text)
             && is_template(&file.text)
-            && !file.text.contains("CustomResourceDefinition")
+            // A CRD and a JSON Schema name the kinds too.
+            && !["CustomResourceDefinition", "\"$schema\""].iter().any(|sign| file.text.contains(sign))
     });
     report.templates = BTreeSet::from_iter(with_keda.map(|file| file.name.clone()));
     report

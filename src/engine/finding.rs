@@ -81,10 +81,10 @@ pub enum Edit {
         from: FieldPath,
         to: FieldPath,
     },
-    /// Adds or replaces a string.
+    /// Adds or replaces a string, a number or a boolean.
     Set {
         path: FieldPath,
-        value: String,
+        value: serde_json::Value,
     },
 }
 

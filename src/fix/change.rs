@@ -165,7 +165,7 @@ fn in_base_and_patches(
             .written(&object.manifest.origin, path)
     };
     let Some(taken) = taken else {
-        // A value gets its quotes where it was written last.
+        // A value is corrected where it was written last.
         let last = written(object, &finding.path).pop();
         return Vec::from_iter(last.and_then(|written| match written {
             Written::Field(value, depth) => beside(&value, depth, &finding.path, &finding.edits),
@@ -182,7 +182,13 @@ fn in_base_and_patches(
                 operation.path.clone().key("path"),
                 patch::pointer(to.segments()).to_string(),
             );
-            Some((operation, vec![Edit::Set { path, value }]))
+            Some((
+                operation,
+                vec![Edit::Set {
+                    path,
+                    value: value.into(),
+                }],
+            ))
         }
         (Written::Operation(operation), _) => {
             Some((operation.clone(), vec![Edit::Remove(operation.path)]))

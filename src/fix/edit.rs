@@ -7,6 +7,7 @@ use crate::{
     engine::{
         finding::Edit,
         model::{FieldPath, Segment},
+        placeholder,
     },
     repository::At,
     yaml::{
@@ -106,7 +107,18 @@ fn begin(editor: Editor, edit: &Edit) -> Option<(Splice, Option<Edit>)> {
             )
         }
         Edit::Remove(path) => (editor.remove(entry_at(object, path)?)?, None),
-        Edit::Set { path, value } => (set(editor, path, |map| editor.spell_in(map, value))?, None),
+        Edit::Set { path, value } => {
+            // A variable is not to become the value that it has now.
+            let written = object.at(path.segments()).and_then(Node::as_str);
+            if written.is_some_and(placeholder::is_in) {
+                return None;
+            }
+            let spell = |map: &Node| match value.as_str() {
+                Some(text) => editor.spell_in(map, text),
+                None => value.to_string(),
+            };
+            (set(editor, path, spell)?, None)
+        }
         Edit::Move { from, to } => {
             let entry = entry_at(object, from)?;
             let ((_, old_parent), (last, parent)) =

@@ -27,7 +27,7 @@ pub fn apply(object: &mut Value, edits: &[Edit]) -> Option<Vec<PatchOperation>> 
             }
             Edit::Set { path, value } => {
                 add_parents(object, path, &mut operations);
-                operations.push(add(path.segments(), json!(value)));
+                operations.push(add(path.segments(), value.clone()));
             }
         }
     }

@@ -12,7 +12,7 @@ fn remove(path: &'static str) -> Edit {
 fn set(path: &'static str, value: &str) -> Edit {
     Edit::Set {
         path: FieldPath::of(path),
-        value: value.to_owned(),
+        value: value.into(),
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Context;
 use serde::Deserialize;
 
-use super::{Diagnostic, Report, severity_name};
+use super::{Diagnostic, Report, severity_name, terminal::counted};
 use crate::yaml::TextFile;
 
 /// The findings of an earlier `--output json`, of any release.
@@ -111,6 +111,13 @@ impl Baseline {
             of_found,
         );
         report.baselined = before - report.diagnostics.len();
+        // A diff leaves out old findings by itself.
+        if !unused.is_empty() && report.changes.is_none() {
+            report.notes.push(format!(
+                "the baseline has {} that this run did not find; after a fix, write it again so that it hides no relapse",
+                counted(unused.len(), "finding")
+            ));
+        }
     }
 }
 

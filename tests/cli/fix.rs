@@ -147,3 +147,34 @@ fn links_and_modes_are_kept() {
     );
     assert_eq!(fs::read_dir(project.path("real")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_number_loses_its_quotes_and_a_word_gets_kedas_spelling() {
+    let kafka = |interval: &str, sasl: &str| {
+        let trigger = format!(
+            "  pollingInterval: {interval}\n  triggers:\n    - type: kafka\n      authenticationRef: {{name: a}}\n      \
+             metadata: {{bootstrapServers: \"a.b:1\", consumerGroup: a, tls: \"true\", sasl: {sasl}}}\n"
+        );
+        valid().replace("  triggers:\n", &trigger)
+    };
+    let project = Project::new().with("a.yaml", kafka("\"15\"", "SCRAM-SHA-512"));
+    assert_eq!(project.run("fix a.yaml").code, 0);
+    assert_eq!(project.read("a.yaml"), kafka("15", "SCRAM-SHA-512"));
+    assert_eq!(project.run("fix --keda-version 2.20 a.yaml").code, 0);
+    assert_eq!(project.read("a.yaml"), kafka("15", "\"scram_sha512\""));
+    // It would change how the trigger connects, so it is only advised.
+    assert!(
+        project
+            .run("check a.yaml")
+            .stdout
+            .contains("help: write `enable`\n")
+    );
+
+    let guess = kafka("15", "scram_sha511");
+    assert_eq!(
+        Project::new()
+            .pipe(&guess, "fix --keda-version 2.20 -")
+            .stdout,
+        guess
+    );
+}

@@ -166,6 +166,16 @@ fn a_patch_needs_no_field_and_has_no_wrong_one() {
 }
 
 #[test]
+fn a_saved_schema_is_not_taken_for_a_template() {
+    let schema = Project::new().run("schema ScaledObject").stdout;
+    let project = Project::new().with("schemas/scaledobject.json", schema);
+    assert_eq!(
+        project.run("check -o json .").json()["summary"]["templates"],
+        json!([])
+    );
+}
+
+#[test]
 fn triggers_stand_alone() {
     let schema = Schema::of("triggers", "2.20");
     let triggers = |text: &str| yaml(text)["spec"]["triggers"].take();

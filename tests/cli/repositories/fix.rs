@@ -177,3 +177,23 @@ fn a_chart_that_draws_a_random_password_is_fixed_too() {
     assert_eq!(project.run("fix .").code, 0);
     assert_eq!(project.read("chart/values.yaml"), values);
 }
+
+#[test]
+fn a_variable_is_never_replaced_by_its_value() {
+    for (field, variable) in [
+        ("threshold: \"5\"", "threshold: ${LIMIT}"),
+        ("triggers:", "pollingInterval: \"${QUOTED}\"\n  triggers:"),
+    ] {
+        let text = valid().replace(field, variable);
+        let values = "  postBuild: {substitute: {LIMIT: '5', QUOTED: '\"15\"'}}\n";
+        let project = repository()
+            .with_base(&text)
+            .with("sync.yaml", flux("app", "./base", values));
+        assert!(
+            project.faults(".")[0].starts_with("error wrong-type"),
+            "{variable}"
+        );
+        assert_eq!(project.run("fix .").code, 1, "{variable}");
+        assert_eq!(project.read("base/worker.yaml"), text);
+    }
+}

@@ -189,3 +189,31 @@ fn a_baseline_does_not_hide_a_fault_that_has_spread() {
         );
     }
 }
+
+/// The format is a promise: what a release wrote must match in every later one.
+#[test]
+fn a_stored_fingerprint_matches_until_its_fault_is_gone() {
+    let finding = json!({
+        "rule": "wrong-type", "severity": "error", "impact": "broken",
+        "kind": "ScaledObject", "namespace": "default", "name": "worker",
+        "path": "spec.triggers[0].metadata.threshold", "message": "in other words", "help": "",
+        "file": "worker.yaml", "line": 13, "column": 9,
+        "unit": "worker.yaml", "units": ["worker.yaml"], "fingerprint": "d3e4f3f0a9f3fe93:1",
+    });
+    let baseline = json!({"findings": [finding], "units": [], "summary": {}});
+    let project = repository().with(".git/known", baseline.to_string());
+    let check = "check --baseline .git/known .";
+    let project = project.with("worker.yaml", unquoted());
+    let hidden = project.run(check);
+    assert!(
+        hidden.code == 0 && !hidden.stderr.contains("baseline"),
+        "{}",
+        hidden.transcript()
+    );
+    let mended = project.with("worker.yaml", valid()).run(check);
+    assert!(
+        mended
+            .stderr
+            .contains("the baseline has 1 finding that this run did not find")
+    );
+}

@@ -1,7 +1,7 @@
 use super::faults::{self, Found};
 use crate::engine::{
     catalog::{Cause, Flaw, Parameter, Place, Problem, Source},
-    finding::{Finding, Severity},
+    finding::{Edit, Finding, Severity},
     resolve::RuleContext,
     rules::{Example, Impact, Rule},
     wording::{nearest, quoted},
@@ -67,10 +67,14 @@ fn invalid(
     );
 
     let holder = found.trigger.depends_on([&place.into()]);
-    let help = match (
-        holder,
-        shown.and_then(|text| likely_value(parameter, text.trim(), flaw)),
-    ) {
+    let respelt = shown
+        .filter(|_| matches!(flaw, Flaw::NotAllowed))
+        .and_then(|text| same_word(parameter, text));
+    let advice = match respelt {
+        Some(word) => Some(format!("write `{word}`")),
+        None => shown.and_then(|text| likely_value(parameter, text.trim(), flaw)),
+    };
+    let help = match (holder, advice) {
         (Some(holder), _) => format!("correct the value in {}", context.title(&holder)),
         (None, Some(advice)) => advice,
         (None, None) => match parameter.default {
@@ -80,13 +84,39 @@ fn invalid(
             _ => "correct the value".to_owned(),
         },
     };
-    found.finding(&RULE, found.path(place), message, help)
+    // Another release may take the word for its default, and scale with that.
+    let is_refused = found.fault.certain && context.keda.version_is_known;
+    let edit = respelt.filter(|_| is_refused).map(|word| Edit::Set {
+        path: found.path(place),
+        value: word.into(),
+    });
+    found
+        .finding(&RULE, found.path(place), message, help)
+        .with_edits(edit)
+}
+
+/// The one allowed word that differs from the text only in case and in `-` or `_`.
+fn same_word(parameter: &Parameter, text: &str) -> Option<&'static str> {
+    let fold = |word: &str| word.replace(['-', '_'], "").to_ascii_lowercase();
+    let mut same = parameter
+        .values
+        .iter()
+        .filter(|word| fold(word) == fold(text));
+    same.next().copied().filter(|_| same.next().is_none())
 }
 
 fn likely_value(parameter: &Parameter, text: &str, flaw: Flaw) -> Option<String> {
     match flaw {
         Flaw::NotAllowed => {
-            nearest(text, &parameter.values).map(|value| format!("write `{value}`"))
+            // Removing `tls: "true"` to get the default would turn TLS off.
+            let meant = match &*text.to_ascii_lowercase() {
+                "true" | "yes" | "on" => Some(&"enable"),
+                "false" | "no" | "off" => Some(&"disable"),
+                _ => None,
+            };
+            (meant.filter(|word| parameter.values.contains(word)))
+                .or_else(|| nearest(text, &parameter.values))
+                .map(|value| format!("write `{value}`"))
         }
         // Helm prints a large number from its values with an exponent.
         Flaw::Malformed(_) if parameter.is_whole_number() => {

@@ -239,7 +239,7 @@ impl Walk<'_> {
         );
         let edit = Edit::Set {
             path: path.clone(),
-            value: value.clone(),
+            value: value.as_str().into(),
         };
         self.report(
             WRONG_TYPE
@@ -251,8 +251,12 @@ impl Walk<'_> {
 
     fn mistyped(&mut self, node: &Node, shape: &'static Shape) -> Option<Value> {
         let (finding, meant) = advice::mistyped(self.here(), node, shape);
-        self.report(finding);
+        let scalar = meant.as_ref().filter(|meant| meant.is_scalar());
         self.result.is_guess = true;
+        self.report(finding.with_edits(scalar.map(|meant| Edit::Set {
+            path: self.here(),
+            value: meant.to_value(),
+        })));
         if meant.is_none() {
             self.result.gaps.push(self.here());
         }
