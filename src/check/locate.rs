@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use super::{Checked, world::UnitWorld};
 use crate::{
     engine::{
-        finding::{Field, Finding, Severity},
+        finding::{Edit, Field, Finding, Severity},
         model::{FieldPath, Key, Segment},
         rules::manifest::WRONG_TYPE,
     },
@@ -59,7 +59,8 @@ pub fn place(world: &UnitWorld, manifest: &Manifest, mut finding: Finding) -> (F
     let place = in_outer()
         .or_else(at_site)
         .unwrap_or_else(|| place_in(world.unit, &manifest.origin, &finding));
-    if world.unit.is_rendered && finding.rule.id == WRONG_TYPE.id && !finding.edits.is_empty() {
+    let lacks_quotes = matches!(&finding.edits[..], [Edit::Set { value, .. }] if value.is_string());
+    if world.unit.is_rendered && finding.rule.id == WRONG_TYPE.id && lacks_quotes {
         let written = place.value.as_ref().and_then(|value| value.node.as_str());
         if written.is_some_and(|text| text.contains("${")) {
             finding.help = "kustomize drops the quotes before Flux fills in the variable: \

@@ -1,6 +1,6 @@
 //! What keeps one object from harming another: limits on its work, and a fence around a panic.
 //!
-//! docs/webhook.md states each limit.
+//! docs/webhook.md states those that show in a verdict.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

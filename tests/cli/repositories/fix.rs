@@ -180,20 +180,27 @@ fn a_chart_that_draws_a_random_password_is_fixed_too() {
 
 #[test]
 fn a_variable_is_never_replaced_by_its_value() {
-    for (field, variable) in [
-        ("threshold: \"5\"", "threshold: ${LIMIT}"),
-        ("triggers:", "pollingInterval: \"${QUOTED}\"\n  triggers:"),
-    ] {
-        let text = valid().replace(field, variable);
-        let values = "  postBuild: {substitute: {LIMIT: '5', QUOTED: '\"15\"'}}\n";
-        let project = repository()
-            .with_base(&text)
-            .with("sync.yaml", flux("app", "./base", values));
-        assert!(
-            project.faults(".")[0].starts_with("error wrong-type"),
-            "{variable}"
-        );
-        assert_eq!(project.run("fix .").code, 1, "{variable}");
-        assert_eq!(project.read("base/worker.yaml"), text);
-    }
+    let trigger = "  triggers:\n    - {type: kafka, metadata: {bootstrapServers: 'a.b:1', consumerGroup: a, sasl: '${SASL}'}}\n";
+    let text = valid().replace("  triggers:\n", trigger);
+    let values = "  postBuild: {substitute: {SASL: NONE}}\n";
+    let project = repository()
+        .with_base(&text)
+        .with("sync.yaml", flux("app", "./base", values));
+    assert!(project.faults(".")[0].starts_with("error invalid-parameter"));
+    assert_eq!(project.run("fix --keda-version 2.20 .").code, 1);
+    assert_eq!(project.read("base/worker.yaml"), text);
+}
+
+#[test]
+fn quotes_that_a_template_adds_are_not_asked_for_again() {
+    let template = TEMPLATE.replace(".Values.most", ".Values.most | quote");
+    let project = repository()
+        .with_chart()
+        .with("chart/templates/scaling.yaml", &template);
+    assert_eq!(
+        project.report(".")["findings"][0]["help"],
+        "remove the quotes"
+    );
+    assert_eq!(project.run("fix .").code, 1);
+    assert_eq!(project.read("chart/templates/scaling.yaml"), template);
 }
