@@ -139,7 +139,7 @@ impl Engine {
         let (context, mut findings) = (RuleContext::new(resolved, recorder), Vec::new());
         let run = |rule: &Rule, findings: &mut Vec<Finding>, check: &dyn Fn(&mut Vec<Finding>)| {
             let before = findings.len();
-            if limits::contained(|| check(findings)).is_none() {
+            if !recorder.is_overdue() && limits::contained(|| check(findings)).is_none() {
                 findings.truncate(before);
                 recorder.note(UnknownReason::Panicked, || Question::Rule(rule.id));
             }
@@ -151,21 +151,12 @@ impl Engine {
                 });
             }
         };
-        // With so few triggers, most rules take less time than a look at the clock.
-        let stride = if resolved.triggers.len() > 2 { 1 } else { 8 };
-        for (position, (rule, check)) in rules::checks().enumerate() {
-            if position % stride == 0 && recorder.is_overdue() {
-                break;
-            }
+        for (rule, check) in rules::checks() {
             run(rule, &mut findings, &|findings| check(&context, findings));
         }
         rules::excuse_placeholders(resolved.object, &mut findings);
         let variables = custom::Shared::default();
-        for custom in self
-            .custom_rules
-            .iter()
-            .take_while(|_| !recorder.is_overdue())
-        {
+        for custom in self.custom_rules.iter() {
             run(custom.rule, &mut findings, &|findings| {
                 findings.extend(custom.check(&context, &variables))
             });
