@@ -80,7 +80,8 @@ fn the_readme_is_true(shell: &Shell) {
         let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
         let parts = shown.split('…').map(str::trim);
         let outcome = parts.fold(shell.run(command), Outcome::says);
-        assert!(outcome.succeeded() || !shown.is_empty(), "{command}");
+        let shows_fault = shown.starts_with("Error") || shown.starts_with("broken:");
+        assert_eq!(outcome.code, Some(shows_fault.into()), "{command}");
     }
     assert_snapshot!("why", shell.run("scaleguard why worker -n shop").stdout);
 }

@@ -42,8 +42,7 @@ fn judge_all(documents: &[Value], version: Version) -> (Index, Vec<Finding>) {
         complete: true,
     };
     static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-        // Only the first value is tried as a pattern, since those are slow to compile in a debug build.
-        let rule = "triggers.all(t, t.metadata.exists(k, [t.type.matches(t.metadata[k])].size() > 0) && t.metadata.all(k, double(t.metadata[k]) < 1.0 || int(t.metadata[k]) * 2 > 0))";
+        let rule = "triggers.all(t, t.metadata.all(k, double(t.metadata[k]) < 1.0 || int(t.metadata[k]) * 2 > 0 || t.type.matches(t.metadata[k])))";
         let rule = CustomRule::compile("a", rule, "no", Severity::Warning, Kind::KEDA.into());
         Engine::default().with_custom_rules(vec![rule.unwrap()])
     });
