@@ -224,10 +224,14 @@ impl<'a> Check<'a> {
         &self,
         world: &UnitWorld<'_, 'u>,
         manifest: &'u Manifest,
-        (judgement, owner): Judged<'u>,
+        (mut judgement, owner): Judged<'u>,
         keeps_judgement: bool,
     ) -> Checked<'u> {
-        let (keda, mut judged) = (&judgement.resolved.keda, judgement.findings.clone());
+        let mut judged = match keeps_judgement {
+            true => judgement.findings.clone(),
+            false => std::mem::take(&mut judgement.findings),
+        };
+        let keda = &judgement.resolved.keda;
         let (policy, object) = (&self.config.policy, &manifest.object);
         let grade = |findings: Vec<Finding>| {
             let qualified = findings

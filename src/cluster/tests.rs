@@ -147,9 +147,9 @@ async fn a_kind_is_listed_only_once_discovery_shows_it() {
     let fake = FakeCluster::new("").await;
     let producers = async || {
         let mut view = fake.view();
-        let expected_secrets = Relation::Produces(key(Kind::Secret, "broker"));
-        view.distrust(Asked::Related(expected_secrets.clone()));
-        let related = view.settle(|view| view.related(&expected_secrets)).await;
+        let relation = Relation::Produces(key(Kind::Secret, "broker"));
+        view.distrust(Asked::Related(relation.clone()));
+        let related = view.settle(|view| view.related(&relation)).await;
         assert_eq!(related.unknown, None);
         (related.objects.len(), fake.take_calls())
     };

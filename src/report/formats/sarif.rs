@@ -28,7 +28,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             .iter()
             .map(|found| (found.rule.id, found.rule)),
     );
-    let log = json!({
+    let mut log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
@@ -38,9 +38,10 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
                 "rules": Value::from_iter(rules.into_values().map(rule)),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": Value::from_iter(report.diagnostics.iter().map(result)),
         }],
     });
+    // `json!` would copy them all.
+    log["runs"][0]["results"] = report.diagnostics.iter().map(result).collect();
     writeln!(out, "{log}")
 }
 

@@ -67,7 +67,7 @@ fn shop() -> Project {
 }
 
 impl Project {
-    pub(super) fn committed(self) -> Self {
+    fn committed(self) -> Self {
         self.tool("git init --quiet");
         self.tool("git add --all");
         self.tool("git -c user.name=test -c user.email=test@example.com -c commit.gpgSign=false commit --quiet --message=test");

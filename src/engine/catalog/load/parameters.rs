@@ -38,12 +38,12 @@ impl Slots {
         // Guards name other parameters, so they are compiled once all are known.
         let mut guards = Vec::new();
         for (part, name, written) in merged(parts, |file| &file.parameters) {
-            for layers in Variant::of(written, part.span) {
-                let form = layers
+            for variant in Variant::of(written, part.span) {
+                let form = variant
                     .compile(name, part, &removals)
                     .map_err(|error| format!("parameter `{name}`: {error}"))?;
                 let position = this.add(form)?;
-                let own = layers.get(|layer| &layer.when).map(|when| when.0);
+                let own = variant.get(|layer| &layer.when).map(|when| when.0);
                 guards.push((
                     name,
                     position,
