@@ -25,6 +25,7 @@ mod server;
 mod signals;
 mod simulate;
 mod slow_lane;
+mod sorted;
 mod tasks;
 mod webhook;
 mod why;

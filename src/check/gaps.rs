@@ -1,7 +1,5 @@
 //! What is said of the units that were not rendered, or not wholly.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::{
     engine::{
         finding::Finding,
@@ -11,13 +9,14 @@ use crate::{
     },
     report::{Diagnostic, Location, printable},
     repository::{Affects, Cause, Role, Trial, Unchecked, Unit, Units},
+    sorted::{distinct, grouped},
 };
 
 /// With more units than this that are unchecked for one reason, one note names them all.
 const MOST_NOTES: usize = 3;
 
 pub fn diagnostics(units: &Units, grade: &impl Fn(Finding) -> Option<Finding>) -> Vec<Diagnostic> {
-    let (mut failures, mut notes) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+    let (mut failures, mut notes) = (Vec::new(), Vec::new());
     for unit in units
         .all
         .iter()
@@ -33,29 +32,24 @@ pub fn diagnostics(units: &Units, grade: &impl Fn(Finding) -> Option<Finding>) -
             .or(others.first())
             .filter(|_| failing.iter().all(|gap| gap.cause == Cause::MayFail))
         {
-            notes
-                .entry(if gap.cause == Cause::Remote {
-                    ""
-                } else {
-                    &gap.reason
-                })
-                .or_default()
-                .push((unit, *gap));
+            let reason = match gap.cause {
+                Cause::Remote => "",
+                _ => &gap.reason,
+            };
+            notes.push((reason, (unit, *gap)));
         }
         for gap in failing {
             let place = gap.at.place();
-            failures
-                .entry((place.file.name.clone(), place.span, &gap.reason))
-                .or_default()
-                .push((unit, gap));
+            let fault = (place.file.name.clone(), place.span, &gap.reason);
+            failures.push((fault, (unit, gap)));
         }
     }
     let mut all = Vec::from_iter(
-        failures
-            .values()
-            .filter_map(|group| diagnostic(group, grade(failure(group)?)?)),
+        grouped(failures)
+            .iter()
+            .filter_map(|(_, group)| diagnostic(group, grade(failure(group)?)?)),
     );
-    for group in notes.values() {
+    for (_, group) in &grouped(notes) {
         let groups = group.chunk_by(|(_, a), (_, b)| {
             group.len() > MOST_NOTES
                 || (a.reason == b.reason && a.at.place().file.name == b.at.place().file.name)
@@ -116,7 +110,7 @@ fn note(group: &[(&Unit, &Unchecked)]) -> Option<Finding> {
         },
     ) = group.first()?;
     let names = listed(
-        BTreeSet::from_iter(group.iter().map(|(unit, _)| &unit.plan.name)),
+        distinct(group.iter().map(|(unit, _)| &unit.plan.name)),
         "and",
     );
     let message = match group.len() {

@@ -21,6 +21,7 @@ use crate::{
     repository::{
         Affects, Cause, Cluster, Located, Manifest, Repository, Role, Unit, Units, Unread, patterns,
     },
+    sorted::grouped,
 };
 
 pub struct Scopes<'a> {
@@ -85,7 +86,7 @@ impl<'a> Scopes<'a> {
             .iter()
             .map(|entry| Ok((patterns(std::slice::from_ref(&entry.path))?, entry.version)));
         let versions = versions.collect::<anyhow::Result<Vec<_>>>()?;
-        let (mut groups, mut unread) = (BTreeMap::<_, Vec<&Unit>>::new(), Unread::default());
+        let (mut groups, mut unread) = (Vec::new(), Unread::default());
         // To say that the files are for one cluster is to speak of the given ones.
         for unit in units
             .all
@@ -109,17 +110,12 @@ impl<'a> Scopes<'a> {
                 .cluster(cluster)
                 .and_then(|own| own.keda_version)
                 .or_else(|| Some(by_path()?.1));
-            groups
-                .entry((
-                    if is_merged {
-                        Cluster::GIVEN
-                    } else {
-                        &cluster.group
-                    },
-                    version,
-                ))
-                .or_default()
-                .push(unit);
+            let group = if is_merged {
+                Cluster::GIVEN
+            } else {
+                &cluster.group
+            };
+            groups.push(((group, version), unit));
             unread.extend(&unit.contents.unread);
         }
         let scope = |(number, ((_, version), units))| Scope {
@@ -127,7 +123,7 @@ impl<'a> Scopes<'a> {
             version,
             ..Scope::new(units)
         };
-        let all = Vec::from_iter(groups)
+        let all = grouped(groups)
             .into_par_iter()
             .enumerate()
             .map(scope)

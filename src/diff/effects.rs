@@ -1,6 +1,6 @@
 //! How an object's scaling differs, in words. Every count and time comes from the model.
 
-use std::{collections::BTreeSet, fmt::Display};
+use std::fmt::Display;
 
 use jiff::{Timestamp, ToSpan};
 
@@ -13,6 +13,7 @@ use crate::{
     },
     repository::Unit,
     simulate::Subject,
+    sorted::distinct,
 };
 
 const WEEK: i64 = 7 * 86_400;
@@ -243,7 +244,7 @@ fn of_trigger(both: [&Settings; 2], at: [usize; 2], written: [&Scaled; 2]) -> Ve
         })
     };
     let others =
-        BTreeSet::from_iter(old.keys().chain(new.keys()).filter(|key| {
+        distinct(old.keys().chain(new.keys()).filter(|key| {
             old.get(key) != new.get(key) && !is_modelled(key) && *key != "metricName"
         }));
     effects.extend((!others.is_empty()).then(|| {
@@ -283,9 +284,7 @@ fn of_schedules(both: [&Settings; 2]) -> Option<String> {
             .last()
             .map_or(0, |change| change.replicas)
     };
-    let times = Vec::from_iter(BTreeSet::from_iter(
-        weeks.iter().flatten().map(|change| change.at).chain([WEEK]),
-    ));
+    let times = distinct(weeks.iter().flatten().map(|change| change.at).chain([WEEK]));
     let spans = times.windows(2).map(|span| {
         (
             span[0],

@@ -10,6 +10,7 @@ use crate::{
         placeholder,
     },
     repository::At,
+    sorted::grouped,
     yaml::{
         self, Entry, Node, Span,
         splice::{self, Editor, Splice},
@@ -29,15 +30,11 @@ pub fn edit(document: &str, fixes: &[Fix]) -> (String, usize) {
         return (text, made);
     };
     // Fixes that reach the same text through an anchor succeed or fail together.
-    let mut groups: BTreeMap<Option<Span>, Vec<&Fix>> = BTreeMap::new();
-    for fix in fixes {
+    let groups = grouped(fixes.iter().map(|fix| {
         let target = fix.first().and_then(|edit| entry_at(&root, subject(edit)));
-        groups
-            .entry(target.map(|entry| entry.key_span))
-            .or_default()
-            .push(fix);
-    }
-    let groups: Vec<_> = groups.into_values().collect();
+        (target.map(|entry| entry.key_span), fix)
+    }));
+    let groups = Vec::from_iter(groups.into_iter().map(|(_, fixes)| fixes));
     let mut batches = vec![groups.as_slice()];
     let mut tries = 1 + RETRY_BUDGET / document.len().max(1);
     while let Some(batch) = batches.pop().filter(|_| tries > 0) {

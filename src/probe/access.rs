@@ -1,7 +1,5 @@
 //! Whether the copies can be made and read, before any of them is.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::{Context, bail, ensure};
 use futures::future::try_join_all;
 use k8s_openapi::api::authorization::v1::{
@@ -17,6 +15,7 @@ use crate::{
         wording::quoted,
         world::Lookup,
     },
+    sorted::{distinct, grouped},
 };
 
 /// Each with its group, beside the right to create each copy.
@@ -33,22 +32,19 @@ pub async fn ensure(
     metrics: &MetricsApi,
     all: &[&Copies],
 ) -> anyhow::Result<()> {
-    let mut namespaces = BTreeMap::<_, BTreeSet<_>>::new();
-    for copies in all {
-        let resources = copies.all().map(resource_of);
-        let needed = NEEDED.map(|(verb, plural, group)| (verb, plural.into(), group.into()));
-        let rights = namespaces.entry(&*copies.key.namespace).or_default();
-        rights.extend(
-            resources
-                .map(|own| ("create", own.plural, own.group))
-                .chain(needed),
-        );
-    }
+    let namespaces = grouped(all.iter().map(|&copies| (&copies.key.namespace, copies)));
     let (inspector, mut lacking) = (
         Inspector::new(client.clone(), Reader::default()),
         Vec::new(),
     );
-    for (&namespace, rights) in &namespaces {
+    for (namespace, copies) in &namespaces {
+        let resources = copies.iter().flat_map(|own| own.all()).map(resource_of);
+        let needed = NEEDED.map(|(verb, plural, group)| (verb, plural.into(), group.into()));
+        let rights = distinct(
+            resources
+                .map(|own| ("create", own.plural, own.group))
+                .chain(needed),
+        );
         let asked = rights
             .iter()
             .map(|right| refusal(&client, namespace, right));
@@ -64,7 +60,7 @@ pub async fn ensure(
             ));
         }
         let stored = inspector
-            .read::<serde::de::IgnoredAny>(&Key::new(Kind::Namespace, "", namespace))
+            .read::<serde::de::IgnoredAny>(&Key::new(Kind::Namespace, "", namespace.as_str()))
             .await;
         ensure!(
             !matches!(stored, Lookup::Absent),

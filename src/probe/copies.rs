@@ -4,7 +4,7 @@
 //! new names, so nothing that exists is touched, and one Job owns them, so the cluster removes them.
 
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     hash::{BuildHasher, RandomState},
     time::Duration,
 };
@@ -51,7 +51,7 @@ struct Builder<'a, 'u> {
     original: &'a Original<'a>,
     files: Definitions<'a, 'u>,
     name: String,
-    copied: BTreeMap<Key, String>,
+    copied: HashMap<Key, String>,
     owned: Vec<Value>,
     from_cluster: Vec<Key>,
 }
@@ -86,7 +86,7 @@ impl Copies {
             original,
             files,
             name: name.clone(),
-            copied: BTreeMap::new(),
+            copied: HashMap::new(),
             owned: Vec::new(),
             from_cluster: Vec::new(),
         };

@@ -1,12 +1,12 @@
 //! Findings by the team that has to act on them.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::cmp::Reverse;
 
 use super::{Diagnostic, Report, counted, groups::count_objects, severity_name};
-use crate::engine::{finding::Severity, wording::listed};
+use crate::{
+    engine::{finding::Severity, wording::listed},
+    sorted::{distinct, grouped},
+};
 
 pub struct Owner<'a> {
     pub name: &'a str,
@@ -15,13 +15,9 @@ pub struct Owner<'a> {
 
 /// The one with most errors first.
 pub fn of(report: &Report) -> Vec<Owner<'_>> {
-    let mut owners = BTreeMap::<_, Vec<_>>::new();
-    for found in &report.diagnostics {
-        owners
-            .entry(found.owner.as_deref().unwrap_or("no owner"))
-            .or_default()
-            .push(found);
-    }
+    let findings = report.diagnostics.iter();
+    let owners =
+        grouped(findings.map(|found| (found.owner.as_deref().unwrap_or("no owner"), found)));
     let mut owners = Vec::from_iter(
         owners
             .into_iter()
@@ -46,7 +42,7 @@ impl Owner<'_> {
         let counts = counts.iter().filter(|(count, _)| *count > 0);
         let counts = listed(counts.map(|&(count, name)| counted(count, name)), "and");
         let objects = counted(count_objects(self.findings.iter().copied()), "object");
-        let clusters = BTreeSet::from_iter(self.findings.iter().flat_map(|found| &found.clusters));
+        let clusters = distinct(self.findings.iter().flat_map(|found| &found.clusters));
         let place = if clusters.is_empty() { "" } else { " in " };
         format!(
             "{}: {counts} on {objects}{place}{}",

@@ -12,11 +12,14 @@ use super::{
     groups::{Group, count_objects, group_by},
     printable,
 };
-use crate::engine::{
-    rule::Impact,
-    rules::TOKEN_AUDIENCE,
-    version::{FullVersion, Version},
-    wording::{listed, quoted},
+use crate::{
+    engine::{
+        rule::Impact,
+        rules::TOKEN_AUDIENCE,
+        version::{FullVersion, Version},
+        wording::{listed, quoted},
+    },
+    sorted::distinct,
 };
 
 const PLACES_OF_A_CAUSE: usize = 5;
@@ -148,7 +151,7 @@ fn write_chart_values(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         .diagnostics
         .iter()
         .filter(|found| found.rule.id == TOKEN_AUDIENCE.id);
-    let accounts = BTreeSet::from_iter(unmapped.filter_map(|found| found.subject.split_once('/')));
+    let accounts = distinct(unmapped.filter_map(|found| found.subject.split_once('/')));
     if !accounts.is_empty() {
         writeln!(
             out,

@@ -1,7 +1,5 @@
 //! Flux and Argo CD show no warning, so what was let through is logged and handed to the monitor.
 
-use std::collections::BTreeSet;
-
 use tracing::info;
 
 use super::{request::Request, verdict::Verdict};
@@ -11,6 +9,7 @@ use crate::{
         wording::{listed, quoted},
     },
     monitor::FollowUps,
+    sorted::distinct,
 };
 
 pub fn record(request: &Request, verdict: &Verdict, follow_ups: &FollowUps) {
@@ -28,9 +27,9 @@ pub fn record(request: &Request, verdict: &Verdict, follow_ups: &FollowUps) {
     let decisions = verdict.decisions.iter();
     let waived =
         decisions.filter(|one| matches!(one.action, Action::Waive(it) if it != Waiver::NotNew));
-    let rules: BTreeSet<_> = waived.map(|one| one.finding.rule.id).collect();
+    let rules = distinct(waived.map(|one| one.finding.rule.id));
     if !rules.is_empty() {
-        let (object, rules) = (key.in_full(), Vec::from_iter(rules).join(","));
+        let (object, rules) = (key.in_full(), rules.join(","));
         info!(
             object,
             namespace, name, rules, manager, "admitted with an error"

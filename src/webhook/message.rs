@@ -1,9 +1,6 @@
 //! A verdict in words, within the API server's limits.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    fmt::Write,
-};
+use std::{collections::HashMap, fmt::Write};
 
 use kube::core::admission::AdmissionResponse;
 
@@ -16,6 +13,7 @@ use crate::{
         policy::{Action, Silencer, Waiver, expectation},
         wording::listed,
     },
+    sorted::distinct,
 };
 
 /// Past 4,096 characters in all, the API server cuts every warning short. Other webhooks share that.
@@ -70,7 +68,7 @@ fn advice_on_order(key: &Key, verdict: &Verdict) -> Option<String> {
                 .as_ref()
                 .is_some_and(|site| site.field.reads(other))
     };
-    let awaited: BTreeSet<_> = verdict
+    let awaited = verdict
         .denied()
         .filter_map(|error| {
             error
@@ -78,8 +76,8 @@ fn advice_on_order(key: &Key, verdict: &Verdict) -> Option<String> {
                 .as_ref()
                 .filter(|key| is_nameable(error, key))
         })
-        .filter(|other| is_name(&other.name) && *other != key)
-        .collect();
+        .filter(|other| is_name(&other.name) && *other != key);
+    let awaited = distinct(awaited);
     let is_autoscaler = |key: &&Key| matches!(key.kind, Kind::ScaledObject | Kind::Hpa);
     let verb = match awaited.iter().all(is_autoscaler) {
         _ if awaited.is_empty() => return None,
@@ -91,13 +89,13 @@ fn advice_on_order(key: &Key, verdict: &Verdict) -> Option<String> {
         .expects
         .split(',')
         .map(|item| item.trim().to_owned());
-    let mut value: BTreeSet<_> = declared.filter(|item| !item.is_empty()).collect();
-    value.extend(awaited.iter().map(|key| expectation(key)));
+    let declared = declared.filter(|item| !item.is_empty());
+    let value = distinct(declared.chain(awaited.iter().map(|key| expectation(key))));
     Some(format!(
         "\nIf the same apply {verb} {}, put that first in the order, or declare it with the annotation {}: {:?}",
         listed(&awaited, "and"),
         MetadataKey::Expects.name(),
-        Vec::from_iter(value).join(","),
+        value.join(","),
     ))
 }
 
@@ -129,7 +127,7 @@ fn warnings(verdict: &Verdict) -> Vec<String> {
 
 /// The rules that denied, that would have, and that were silenced, each with the reason.
 fn audit_annotations(verdict: &Verdict) -> HashMap<String, String> {
-    let mut entries: HashMap<_, BTreeSet<String>> = HashMap::new();
+    let mut entries: HashMap<_, Vec<String>> = HashMap::new();
     for decision in &verdict.decisions {
         let rule = decision.finding.rule.id;
         let entry = match decision.action {
@@ -140,9 +138,9 @@ fn audit_annotations(verdict: &Verdict) -> HashMap<String, String> {
             Action::Silence(Silencer::Exception) => format!("{rule}=exception"),
         };
         let rules = entries.entry(label(decision.action)).or_default();
-        rules.insert(entry);
+        rules.push(entry);
     }
-    let join = |(key, rules): (&str, _)| (key.into(), Vec::from_iter(rules).join(","));
+    let join = |(key, rules): (&str, _)| (key.into(), distinct(rules).join(","));
     entries.into_iter().map(join).collect()
 }
 

@@ -1,6 +1,6 @@
 //! What the webhook counts and logs. Every label comes from a fixed set.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::time::Duration;
 
 use kube::core::admission::Operation;
 use prometheus_client::{
@@ -16,6 +16,7 @@ use crate::{
         model::Kind,
         policy::{Action, Decision, Waiver},
     },
+    sorted::distinct,
 };
 
 type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
@@ -126,10 +127,10 @@ impl Metrics {
 
 /// One line for a request that has findings with this action.
 fn log(request: &Request, verdict: &Verdict, action: Action, outcome: &str) {
-    let rules: BTreeSet<_> = verdict.with(action).map(|error| error.rule.id).collect();
+    let rules = distinct(verdict.with(action).map(|error| error.rule.id));
     if let Some(key) = verdict.key.as_ref().filter(|_| !rules.is_empty()) {
         let (namespace, name) = (key.namespace.as_str(), key.name.as_str());
-        let (object, rules) = (key.in_full(), Vec::from_iter(rules).join(","));
+        let (object, rules) = (key.in_full(), rules.join(","));
         let dry_run = request.is_dry_run;
         info!(object, namespace, name, rules, dry_run, "{outcome}");
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use futures::{future::join_all, join};
-use k8s_openapi::api::{autoscaling::v2::HorizontalPodAutoscaler, batch::v1::Job, core::v1::Pod};
+use k8s_openapi::api::{autoscaling::v2::HorizontalPodAutoscaler, batch, core};
 use kube::{api::ListParams, core::Selector};
 use serde::Deserialize;
 
@@ -12,7 +12,7 @@ use super::{
     readings,
     state::{Jobs, Scaled, SecretProducer, State, Workload},
     steps,
-    stored::{JOB_LABEL, StoredWorkload, is_standard, unfinished_pods},
+    stored::{Hpa, JOB_LABEL, Pod, StoredWorkload, is_standard, unfinished_pods},
 };
 use crate::{
     cluster::{
@@ -82,7 +82,7 @@ async fn workload(inspector: &Inspector, key: Option<Key>) -> Option<Workload> {
     let (path, stored) = inspector.read::<StoredWorkload>(&key).await.found()?;
     let (workload, selector) = if is_standard(&key.kind) {
         let selector = Selector::try_from(stored.selector()?).ok()?;
-        (stored.workload(key, &stored), selector.to_string())
+        (Workload::new(key, &stored, &stored), selector.to_string())
     } else {
         // Only its `scale` says where a custom kind keeps these.
         let answer = inspector
@@ -92,7 +92,7 @@ async fn workload(inspector: &Inspector, key: Option<Key>) -> Option<Workload> {
             .note(format_args!("the scale of {key}"), answer)
             .found()?;
         let selector = String::deserialize(scale.status("selector")).unwrap_or_default();
-        (stored.workload(key, &scale), selector)
+        (Workload::new(key, &stored, &scale), selector)
     };
     let (pods, events) = join!(
         pods(inspector, &workload.key, &selector),
@@ -111,18 +111,14 @@ async fn pods(inspector: &Inspector, owner: &Key, selector: &str) -> Vec<Pod> {
         inspector.skip(what, "it gives no selector for them");
         return Vec::new();
     }
-    let path = collection::<Pod>(&owner.namespace);
+    let path = collection::<core::v1::Pod>(&owner.namespace);
     let pods = inspector
         .list(&path, unfinished_pods().labels(selector))
         .await;
     inspector.note(what, pods).found().unwrap_or_default()
 }
 
-async fn hpa(
-    inspector: &Inspector,
-    namespace: &str,
-    name: Option<Text>,
-) -> Lookup<HorizontalPodAutoscaler> {
+async fn hpa(inspector: &Inspector, namespace: &str, name: Option<Text>) -> Lookup<Hpa> {
     let Some(name) = name else {
         return Lookup::Absent;
     };
@@ -136,7 +132,10 @@ async fn jobs(inspector: &Inspector, key: &Key) -> Option<Jobs> {
         return None;
     }
     let selector = format!("{JOB_LABEL}={}", key.name);
-    let (path, namespace) = (collection::<Job>(&key.namespace), [&*key.namespace].into());
+    let (path, namespace) = (
+        collection::<batch::v1::Job>(&key.namespace),
+        [&*key.namespace].into(),
+    );
     let (all, pods, events) = join!(
         inspector.list(&path, ListParams::default().labels(&selector)),
         pods(inspector, key, &selector),

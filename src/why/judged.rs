@@ -1,7 +1,5 @@
 //! What the rules say of an object: the start of its state.
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
 
 use super::state::{Scaled, SecretProducer, State};
@@ -16,6 +14,7 @@ use crate::{
         version::Version,
         world::{Lookup, World},
     },
+    sorted::distinct,
 };
 
 pub struct Judged {
@@ -88,7 +87,7 @@ fn producers(judgement: &Judgement, world: &dyn World) -> Vec<SecretProducer> {
     let missing = missing
         .filter(|key| key.kind == Kind::Secret)
         .chain(resolved.stalled.keys());
-    let secrets: BTreeSet<_> = resolved.secrets.iter().chain(missing).collect();
+    let secrets = distinct(resolved.secrets.iter().chain(missing));
     let producers = secrets.into_iter().flat_map(|secret| {
         let producers = world.related(&Relation::Produces(secret.clone())).objects;
         // One that delivers from another namespace is known only once it has stalled.
@@ -101,14 +100,12 @@ fn producers(judgement: &Judgement, world: &dyn World) -> Vec<SecretProducer> {
             .map(|producer| &producer.key)
             .chain(stalled)
             .cloned();
-        BTreeSet::from_iter(keys)
-            .into_iter()
-            .map(|key| SecretProducer {
-                key,
-                secret: secret.clone(),
-                secret_is_absent: matches!(world.get(secret), Lookup::Absent),
-                conditions: Conditions::default(),
-            })
+        distinct(keys).into_iter().map(|key| SecretProducer {
+            key,
+            secret: secret.clone(),
+            secret_is_absent: matches!(world.get(secret), Lookup::Absent),
+            conditions: Conditions::default(),
+        })
     });
     producers.collect()
 }

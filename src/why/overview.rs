@@ -9,7 +9,7 @@ use std::{
 use serde::Serialize;
 
 use super::{cause::ScalingState, diagnosis::Diagnosis};
-use crate::{engine::wording::quoted, report::counted};
+use crate::{engine::wording::quoted, report::counted, sorted::distinct};
 
 /// In text, so that one missing permission does not take a line for each object.
 const MOST_UNCHECKED: usize = 10;
@@ -119,7 +119,7 @@ impl Display for Group<'_> {
             )?;
         }
         let roots = self.objects.iter().filter_map(|own| own.causes.first());
-        match *Vec::from_iter(BTreeSet::from_iter(roots.map(|root| &root.help))) {
+        match *distinct(roots.map(|root| &root.help)) {
             [help] => writeln!(f, "  fix: {help}"),
             _ => Ok(()),
         }

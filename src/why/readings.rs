@@ -2,12 +2,15 @@
 
 use jiff::{Timestamp, Zoned};
 use k8s_openapi::api::autoscaling::v2::{
-    HorizontalPodAutoscaler, MetricSpec, MetricStatus, MetricTarget, MetricValueStatus,
+    MetricSpec, MetricStatus, MetricTarget, MetricValueStatus,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde::Serialize;
 
-use super::state::{State, trigger_of};
+use super::{
+    state::{State, trigger_of},
+    stored::Hpa,
+};
 use crate::engine::{
     catalog::quantity,
     failure::is_from_operator,
@@ -80,7 +83,7 @@ pub struct Metric<'a> {
     pub has_failed: bool,
 }
 
-pub fn metrics(hpa: &HorizontalPodAutoscaler) -> Vec<Metric<'_>> {
+pub fn metrics(hpa: &Hpa) -> Vec<Metric<'_>> {
     // An HPA that has stopped keeps its last values, unless it has left a gap for one that failed.
     let has_gap = (hpa
         .status

@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
-use k8s_openapi::{
-    api::{autoscaling::v2::HorizontalPodAutoscaler, batch::v1::Job, core::v1::Pod},
-    apimachinery::pkg::apis::meta::v1::ObjectMeta,
-};
 use serde::Deserialize;
+use serde_json::Value;
 
+use super::stored::{Hpa, Job, JobStatus, Metadata, Pod, StoredWorkload, is_standard};
 use crate::{
     cluster::Event,
     engine::{
@@ -34,7 +32,7 @@ pub struct State {
     pub events: Vec<Event>,
     pub operator: Option<Workload>,
     pub producers: Vec<SecretProducer>,
-    pub hpa: Lookup<HorizontalPodAutoscaler>,
+    pub hpa: Lookup<Hpa>,
     /// The metrics API's value or error, for each metric that the HPA does not read at present.
     pub metrics: BTreeMap<String, Result<f64, String>>,
     /// A request for one of those values got no answer at all.
@@ -56,7 +54,7 @@ pub struct NotScaled {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Scaled {
-    pub metadata: ObjectMeta,
+    pub metadata: Metadata,
     pub spec: model::Scaled,
     pub status: Status,
 }
@@ -111,6 +109,26 @@ pub struct Workload {
     pub events: Vec<Event>,
 }
 
+impl Workload {
+    /// As yet without its pods and Events. A Deployment or StatefulSet is its own `scale`.
+    pub fn new(key: Key, stored: &StoredWorkload, scale: &StoredWorkload) -> Self {
+        let count = |json| i32::deserialize(json).ok();
+        // A count of zero is left out, but so is all of the status until a controller has been there.
+        let status = stored.status.as_ref().and_then(Value::as_object);
+        let has_status = status.is_some_and(|status| status.values().any(|value| value != 0));
+        let has_ready_count = has_status && is_standard(&key.kind);
+        Self {
+            key,
+            desired: scale.replicas().unwrap_or(0),
+            existing: count(scale.status("replicas")).or(has_status.then_some(0)),
+            ready: count(stored.status("readyReplicas")).or(has_ready_count.then_some(0)),
+            conditions: stored.conditions(),
+            pods: Vec::new(),
+            events: Vec::new(),
+        }
+    }
+}
+
 /// The Jobs of a ScaledJob.
 #[derive(Default)]
 pub struct Jobs {
@@ -123,12 +141,11 @@ pub struct Jobs {
 impl Jobs {
     /// Those that KEDA counts as running.
     pub fn unfinished(&self) -> impl Iterator<Item = &Job> {
-        self.all.iter().filter(|job| {
-            let conditions = job.status.iter().flat_map(|status| &status.conditions);
-            !conditions.flatten().any(|condition| {
-                matches!(&*condition.type_, "Complete" | "Failed") && condition.status == "True"
-            })
-        })
+        let has_ended = |status: &JobStatus| {
+            let mut ends = ["Complete", "Failed"].into_iter();
+            ends.any(|end| status.conditions.when_true(end).is_some())
+        };
+        (self.all.iter()).filter(move |job| !job.status.as_ref().is_some_and(has_ended))
     }
 }
 
@@ -205,7 +222,7 @@ impl State {
         of_target.or_else(of_jobs).or_else(of_hpa)
     }
 
-    pub fn hpa(&self) -> Option<&HorizontalPodAutoscaler> {
+    pub fn hpa(&self) -> Option<&Hpa> {
         match &self.hpa {
             Lookup::Found(hpa) => Some(hpa),
             _ => None,

@@ -4,19 +4,15 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::{
     api::{
-        autoscaling::v2::{
-            HorizontalPodAutoscaler, HorizontalPodAutoscalerSpec, HorizontalPodAutoscalerStatus,
-        },
-        batch::v1::{Job, JobStatus},
-        core::v1::{Pod, PodStatus},
+        autoscaling::v2::{HorizontalPodAutoscalerSpec, HorizontalPodAutoscalerStatus},
+        core::v1::{ContainerState, PodCondition},
     },
-    apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta, Time},
+    apimachinery::pkg::apis::meta::v1::{LabelSelector, Time},
 };
 use kube::api::ListParams;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
-use super::state::Workload;
 use crate::engine::{
     failure::Conditions,
     model::{Key, Kind},
@@ -24,23 +20,24 @@ use crate::engine::{
 
 pub const JOB_LABEL: &str = "scaledjob.keda.sh/name";
 
-#[derive(Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub struct Stored<Spec, Status> {
+    #[serde(default)]
     pub metadata: Metadata,
     pub spec: Option<Spec>,
     pub status: Option<Status>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Metadata {
     pub name: String,
     pub namespace: String,
     pub uid: Option<String>,
     pub labels: BTreeMap<String, String>,
-    annotations: Option<BTreeMap<String, String>>,
-    creation_timestamp: Option<Time>,
-    deletion_timestamp: Option<Time>,
+    pub annotations: BTreeMap<String, String>,
+    pub creation_timestamp: Option<Time>,
+    pub deletion_timestamp: Option<Time>,
 }
 
 impl Metadata {
@@ -49,24 +46,9 @@ impl Metadata {
     }
 }
 
-impl From<Metadata> for ObjectMeta {
-    fn from(metadata: Metadata) -> Self {
-        Self {
-            name: Some(metadata.name),
-            namespace: Some(metadata.namespace),
-            uid: metadata.uid,
-            labels: Some(metadata.labels),
-            annotations: metadata.annotations,
-            creation_timestamp: metadata.creation_timestamp,
-            deletion_timestamp: metadata.deletion_timestamp,
-            ..Self::default()
-        }
-    }
-}
-
-pub type StoredHpa = Stored<HorizontalPodAutoscalerSpec, HorizontalPodAutoscalerStatus>;
-pub type StoredPod = Stored<IgnoredAny, PodStatus>;
-pub type StoredJob = Stored<IgnoredAny, JobStatus>;
+pub type Hpa = Stored<HorizontalPodAutoscalerSpec, HorizontalPodAutoscalerStatus>;
+pub type Pod = Stored<IgnoredAny, PodStatus>;
+pub type Job = Stored<IgnoredAny, JobStatus>;
 /// Of any kind, so nothing is known of its types.
 pub type StoredWorkload = Stored<Scalable, Value>;
 
@@ -77,42 +59,28 @@ pub struct Scalable {
     selector: Value,
 }
 
-impl From<StoredHpa> for HorizontalPodAutoscaler {
-    fn from(Stored { spec, status, .. }: StoredHpa) -> Self {
-        Self {
-            spec,
-            status,
-            ..Self::default()
-        }
-    }
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodStatus {
+    pub phase: Option<String>,
+    pub conditions: Vec<PodCondition>,
+    pub init_container_statuses: Vec<ContainerStatus>,
+    pub container_statuses: Vec<ContainerStatus>,
 }
 
-impl From<StoredPod> for Pod {
-    fn from(
-        Stored {
-            metadata, status, ..
-        }: StoredPod,
-    ) -> Self {
-        Self {
-            metadata: metadata.into(),
-            spec: None,
-            status,
-        }
-    }
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    pub name: String,
+    pub state: ContainerState,
+    pub last_state: ContainerState,
 }
 
-impl From<StoredJob> for Job {
-    fn from(
-        Stored {
-            metadata, status, ..
-        }: StoredJob,
-    ) -> Self {
-        Self {
-            metadata: metadata.into(),
-            spec: None,
-            status,
-        }
-    }
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct JobStatus {
+    pub active: i32,
+    pub conditions: Conditions,
 }
 
 pub fn unfinished_pods() -> ListParams {
@@ -137,24 +105,6 @@ impl StoredWorkload {
     pub fn selector(&self) -> Option<LabelSelector> {
         let selector = LabelSelector::deserialize(&self.spec.as_ref()?.selector).ok()?;
         (selector != LabelSelector::default()).then_some(selector)
-    }
-
-    /// As yet without its pods and Events. A Deployment or StatefulSet is its own `scale`.
-    pub fn workload(&self, key: Key, scale: &Self) -> Workload {
-        let count = |json| i32::deserialize(json).ok();
-        // A count of zero is left out, but so is all of the status until a controller has been there.
-        let status = self.status.as_ref().and_then(Value::as_object);
-        let has_status = status.is_some_and(|status| status.values().any(|value| value != 0));
-        let has_ready_count = has_status && is_standard(&key.kind);
-        Workload {
-            key,
-            desired: scale.replicas().unwrap_or(0),
-            existing: count(scale.status("replicas")).or(has_status.then_some(0)),
-            ready: count(self.status("readyReplicas")).or(has_ready_count.then_some(0)),
-            conditions: self.conditions(),
-            pods: Vec::new(),
-            events: Vec::new(),
-        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! Reads the chains of all objects at once, with lists whose number does not grow with theirs.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::ensure;
 use futures::join;
-use k8s_openapi::api::{autoscaling::v2::HorizontalPodAutoscaler, batch::v1::Job, core::v1::Pod};
+use k8s_openapi::api::{autoscaling::v2::HorizontalPodAutoscaler, batch, core};
 use kube::{
     api::ListParams,
     core::{Selector, SelectorExt},
@@ -16,7 +16,7 @@ use super::{
     judged::Judged,
     overview::Overview,
     state::{Jobs, Scaled, State, Status, Workload},
-    stored::{JOB_LABEL, Stored, StoredHpa, StoredJob, StoredPod, StoredWorkload, unfinished_pods},
+    stored::{Hpa, JOB_LABEL, Job, Pod, Stored, StoredWorkload, unfinished_pods},
 };
 use crate::{
     cluster::{
@@ -29,6 +29,7 @@ use crate::{
         model::{Key, Kind},
         world::{Lookup, UnknownReason},
     },
+    sorted::grouped,
 };
 
 /// An empty namespace stands for all.
@@ -43,7 +44,7 @@ pub async fn survey(
     let (snapshot, statuses, hpas) = join!(
         Snapshot::take(client, namespaces, &config.engine),
         statuses(&inspector, &scope),
-        inspector.list_in::<StoredHpa>(
+        inspector.list_in::<Hpa>(
             "the HPAs",
             &scope,
             collection::<HorizontalPodAutoscaler>,
@@ -71,7 +72,7 @@ pub async fn survey(
             .hpa_name(object)
             .map(|name| Key::new(Kind::Hpa, &*object.key.namespace, name));
         state.hpa = match key.and_then(|key| found_hpas.remove(&key)) {
-            Some(hpa) => Lookup::Found(hpa.into()),
+            Some(hpa) => Lookup::Found(hpa),
             None if hpas.unread.is_empty() || state.is_job() => Lookup::Absent,
             None => Lookup::Unknown(UnknownReason::Unavailable),
         };
@@ -105,22 +106,14 @@ async fn statuses(
             "cannot list {}",
             inspector.take_unchecked().join("; ")
         );
-        all.extend(listed.items.into_iter().map(
-            |Stored {
-                 metadata, status, ..
-             }| {
-                let key = metadata.key(&kind);
-                let (metadata, status) = (metadata.into(), status.unwrap_or_default());
-                (
-                    key,
-                    Scaled {
-                        metadata,
-                        status,
-                        ..Scaled::default()
-                    },
-                )
-            },
-        ));
+        for stored in listed.items {
+            let scaled = Scaled {
+                metadata: stored.metadata,
+                status: stored.status.unwrap_or_default(),
+                ..Scaled::default()
+            };
+            all.insert(scaled.metadata.key(&kind), scaled);
+        }
     }
     Ok(all)
 }
@@ -159,7 +152,12 @@ impl Surroundings {
         let of_jobs = ListParams::default().labels(JOB_LABEL);
         let (objects, jobs, of_keda, of_workloads) = join!(
             objects(inspector, &wanted),
-            inspector.list_in::<StoredJob>("the Jobs", &with_jobs, collection::<Job>, of_jobs),
+            inspector.list_in::<Job>(
+                "the Jobs",
+                &with_jobs,
+                collection::<batch::v1::Job>,
+                of_jobs
+            ),
             inspector.warnings(scope, "involvedObject.apiVersion=keda.sh/v1alpha1"),
             inspector.warnings(scope, "reason=FailedCreate"),
         );
@@ -175,10 +173,10 @@ impl Surroundings {
             .chain(with_jobs)
             .collect();
         let pods = inspector
-            .list_in::<StoredPod>(
+            .list_in::<Pod>(
                 "the pods",
                 &namespaces,
-                collection::<Pod>,
+                collection::<core::v1::Pod>,
                 unfinished_pods(),
             )
             .await;
@@ -196,7 +194,7 @@ impl Surroundings {
                     .or_default()
                     .push(around.pods.len());
             }
-            around.pods.push(pod.into());
+            around.pods.push(pod);
         }
         let mut by_owner = HashMap::<_, Vec<Job>>::new();
         for job in jobs.items {
@@ -206,7 +204,7 @@ impl Surroundings {
                 .get(JOB_LABEL)
                 .map_or("", String::as_str);
             let owner = Key::new(Kind::ScaledJob, &*job.metadata.namespace, owner);
-            by_owner.entry(owner).or_default().push(job.into());
+            by_owner.entry(owner).or_default().push(job);
         }
         around.jobs = jobs.unread.is_empty().then_some(by_owner);
         for event in of_keda.into_iter().chain(of_workloads) {
@@ -245,12 +243,7 @@ impl Surroundings {
             let (label, value) = selector.match_labels.as_ref()?.first_key_value()?;
             let candidates = self.pods_with(&key.namespace, label, value);
             let selector = Selector::try_from(selector.clone()).ok()?;
-            let is_own = |pod: &&Pod| {
-                pod.metadata
-                    .labels
-                    .as_ref()
-                    .is_some_and(|labels| selector.matches(labels))
-            };
+            let is_own = |pod: &&Pod| selector.matches(&pod.metadata.labels);
             Some(candidates.into_iter().filter(is_own).cloned().collect())
         });
         Some(Workload {
@@ -261,15 +254,14 @@ impl Surroundings {
                 &key.name,
                 &stored.metadata.uid,
             ),
-            ..stored.workload(key, stored)
+            ..Workload::new(key, stored, stored)
         })
     }
 
     fn jobs_of(&self, key: &Key) -> Option<Jobs> {
         let all = self.jobs.as_ref()?.get(key).cloned().unwrap_or_default();
         let events = all.iter().flat_map(|Job { metadata, .. }| {
-            let name = metadata.name.as_deref().unwrap_or_default();
-            self.events_on("Job", &key.namespace, name, &metadata.uid)
+            self.events_on("Job", &key.namespace, &metadata.name, &metadata.uid)
         });
         let pods = self.pods_with(&key.namespace, JOB_LABEL, &key.name);
         Some(Jobs {
@@ -308,10 +300,7 @@ impl Surroundings {
 
 /// Lists each kind in the namespaces where one of it is wanted.
 async fn objects(inspector: &Inspector, wanted: &HashSet<Key>) -> HashMap<Key, StoredWorkload> {
-    let mut kinds = BTreeMap::<_, BTreeSet<_>>::new();
-    for key in wanted {
-        kinds.entry(&key.kind).or_default().insert(&*key.namespace);
-    }
+    let kinds = grouped(wanted.iter().map(|key| (&key.kind, &*key.namespace)));
     let mut objects = HashMap::new();
     for (kind, namespaces) in kinds {
         let what = format!("the {kind} objects");
@@ -321,6 +310,7 @@ async fn objects(inspector: &Inspector, wanted: &HashSet<Key>) -> HashMap<Key, S
         else {
             continue;
         };
+        let namespaces = BTreeSet::from_iter(namespaces);
         let path = |namespace: &str| collection_of(&resource, namespace);
         let listed = inspector
             .list_in::<StoredWorkload>(&what, &namespaces, path, ListParams::default())

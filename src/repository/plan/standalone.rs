@@ -1,7 +1,6 @@
 //! A kustomization or a chart that nothing deploys.
 
 use std::{
-    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{Arc, LazyLock},
 };
@@ -24,6 +23,7 @@ use crate::{
         files::{has_extension, is_kustomization, relative, with_slashes},
         objects::has_keda_kind,
     },
+    sorted::distinct,
     yaml::{self, TextFile},
 };
 
@@ -271,7 +271,7 @@ fn unit_tests<'a>(
 }
 
 /// For each template of a KEDA object, the values that meet the conditions above that object.
-fn switches(plan: &Plan, defaults: &Value) -> BTreeSet<BTreeSet<(String, String)>> {
+fn switches(plan: &Plan, defaults: &Value) -> Vec<Vec<(String, String)>> {
     let templates = plan
         .inputs
         .with(Purpose::Template)
@@ -298,7 +298,7 @@ fn switches(plan: &Plan, defaults: &Value) -> BTreeSet<BTreeSet<(String, String)
                 .chain([condition])
         });
         let switches = conditions.flat_map(|condition| SWITCH.captures_iter(condition));
-        BTreeSet::from_iter(switches.filter_map(|found| {
+        distinct(switches.filter_map(|found| {
             let (operator, path) = (
                 found.get(1).map_or("", |word| word.as_str().trim()),
                 found.get(2)?.as_str(),
@@ -322,9 +322,8 @@ fn switches(plan: &Plan, defaults: &Value) -> BTreeSet<BTreeSet<(String, String)
         }))
     };
     let may_refuse = plan.inputs.texts().any(|text| text.contains("fail "));
-    templates
+    let trials = templates
         .map(of_template)
-        .filter(|switches| may_refuse || !switches.is_empty())
-        .take(MOST_TRIALS)
-        .collect()
+        .filter(|switches| may_refuse || !switches.is_empty());
+    distinct(trials.take(MOST_TRIALS))
 }

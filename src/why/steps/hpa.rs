@@ -1,7 +1,7 @@
 //! The HPA, which sets every count but zero.
 
 use jiff::SignedDuration;
-use k8s_openapi::api::autoscaling::v2::{HPAScalingRules, HorizontalPodAutoscaler};
+use k8s_openapi::api::autoscaling::v2::HPAScalingRules;
 
 use super::{leader, pause, wanted};
 use crate::{
@@ -16,6 +16,7 @@ use crate::{
         cause::{Cause, ScalingState},
         readings::{self, TriggerValue, metrics},
         state::State,
+        stored::Hpa,
         wording::{self, excerpt, number, replicas, span},
     },
 };
@@ -119,7 +120,7 @@ fn silent_api(state: &State) -> Option<Cause> {
 }
 
 /// With one metric missing, the HPA stays active only while the others do not ask for fewer.
-fn unread_metric(state: &State, hpa: &HorizontalPodAutoscaler) -> Option<Cause> {
+fn unread_metric(state: &State, hpa: &Hpa) -> Option<Cause> {
     let unread = metrics(hpa).into_iter().find(|own| own.has_failed)?;
     let help = match unread.is_external {
         true => format!("the error is in {}", state.operator_log()),
@@ -134,7 +135,7 @@ fn unread_metric(state: &State, hpa: &HorizontalPodAutoscaler) -> Option<Cause> 
 /// What keeps a working HPA from the count that the triggers ask for.
 struct Limits<'a> {
     state: &'a State,
-    hpa: &'a HorizontalPodAutoscaler,
+    hpa: &'a Hpa,
     readings: &'a [TriggerValue],
     current: i32,
 }

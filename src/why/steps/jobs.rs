@@ -54,16 +54,10 @@ pub fn not_created(state: &State) -> Option<Cause> {
 }
 
 fn without_pods(state: &State, jobs: &Jobs) -> Option<Cause> {
-    let podless = jobs.unfinished().filter(|job| {
-        job.status
-            .as_ref()
-            .and_then(|status| status.active)
-            .unwrap_or(0)
-            == 0
-    });
-    let names: Vec<_> = podless
-        .filter_map(|job| job.metadata.name.as_ref())
-        .collect();
+    let podless = jobs
+        .unfinished()
+        .filter(|job| job.status.as_ref().is_none_or(|status| status.active == 0));
+    let names = Vec::from_iter(podless.map(|job| &job.metadata.name));
     let event = (jobs.events.iter())
         .find(|event| event.reason == "FailedCreate" && names.contains(&&event.about))?;
     let job = Key::new(

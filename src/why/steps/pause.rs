@@ -28,14 +28,7 @@ pub fn is_on(state: &State, key: MetadataKey) -> bool {
 }
 
 fn value(state: &State, key: MetadataKey) -> Option<&str> {
-    Some(
-        state
-            .scaled
-            .metadata
-            .annotations
-            .as_ref()?
-            .get(key.name())?,
-    )
+    Some(state.scaled.metadata.annotations.get(key.name())?)
 }
 
 pub fn causes(state: &State) -> Vec<Cause> {

@@ -1,18 +1,18 @@
 //! Whether pods are created, scheduled and started.
 
-use std::collections::BTreeMap;
-
 use jiff::SignedDuration;
-use k8s_openapi::api::core::v1::{Pod, PodCondition};
+use k8s_openapi::api::core::v1::PodCondition;
 
 use crate::{
     engine::{
         model::{Key, Kind},
         wording::quoted,
     },
+    sorted::grouped,
     why::{
         cause::{Cause, ScalingState},
         state::State,
+        stored::Pod,
         wording::{excerpt, kubectl, span},
     },
 };
@@ -50,13 +50,12 @@ pub fn not_created(owner: &Key, error: &str) -> Cause {
 /// One cause for each stage at which pods are stuck, with one of them as the example.
 pub fn causes(state: &State, pods: &[Pod]) -> Vec<Cause> {
     let live: Vec<_> = pods.iter().filter(|pod| is_live(pod)).collect();
-    let mut stuck = BTreeMap::new();
-    for pod in &live {
-        if let Some(Trouble { stage, evidence }) = trouble(pod).or_else(|| overdue(state, pod)) {
-            stuck.entry(stage).or_insert((0, name(pod), evidence)).0 += 1;
-        }
-    }
-    let causes = stuck.into_iter().map(|(stage, (count, name, evidence))| {
+    let stuck = grouped(live.iter().filter_map(|pod| {
+        let Trouble { stage, evidence } = trouble(pod).or_else(|| overdue(state, pod))?;
+        Some((stage, (&pod.metadata.name, evidence)))
+    }));
+    let causes = stuck.into_iter().map(|(stage, mut pods)| {
+        let (count, (name, evidence)) = (pods.len(), pods.swap_remove(0));
         let pod = Key::new(Kind::Pod, &*state.key.namespace, name);
         let describe = kubectl("describe", &pod, "");
         let (rule, what, help) = match stage {
@@ -100,12 +99,8 @@ fn phase(pod: &Pod) -> &str {
         .unwrap_or("Pending")
 }
 
-fn name(pod: &Pod) -> &str {
-    pod.metadata.name.as_deref().unwrap_or_default()
-}
-
 fn unmet<'a>(pod: &'a Pod, name: &str) -> Option<&'a PodCondition> {
-    let mut conditions = pod.status.as_ref()?.conditions.iter().flatten();
+    let mut conditions = pod.status.as_ref()?.conditions.iter();
     conditions.find(|condition| condition.type_ == name && condition.status == "False")
 }
 
@@ -113,7 +108,11 @@ fn unmet<'a>(pod: &'a Pod, name: &str) -> Option<&'a PodCondition> {
 pub fn trouble(pod: &Pod) -> Option<Trouble> {
     let report = |stage, parts: &[Option<&str>]| {
         let parts: Vec<_> = parts.iter().copied().flatten().collect();
-        let evidence = format!("Pod {}: {}", quoted(name(pod)), excerpt(&parts.join(": ")));
+        let evidence = format!(
+            "Pod {}: {}",
+            quoted(&pod.metadata.name),
+            excerpt(&parts.join(": "))
+        );
         Trouble { stage, evidence }
     };
     if let Some(unscheduled) = unmet(pod, "PodScheduled") {
@@ -125,34 +124,27 @@ pub fn trouble(pod: &Pod) -> Option<Trouble> {
     }
     let status = pod.status.as_ref()?;
     let containers = [&status.init_container_statuses, &status.container_statuses];
-    containers
-        .into_iter()
-        .flatten()
-        .flatten()
-        .find_map(|container| {
-            let waiting = container.state.as_ref()?.waiting.as_ref()?;
-            match waiting.reason.as_deref()? {
-                "ContainerCreating" | "PodInitializing" => None,
-                reason @ "CrashLoopBackOff" => {
-                    let last = container
-                        .last_state
-                        .as_ref()
-                        .and_then(|own| own.terminated.as_ref());
-                    let end = last.map(|last| {
-                        let reason = last.reason.as_deref().unwrap_or("an error");
-                        format!(
-                            "{} ended with {reason}, exit code {}",
-                            container.name, last.exit_code
-                        )
-                    });
-                    Some(report(Stage::Running, &[Some(reason), end.as_deref()]))
-                }
-                reason => Some(report(
-                    Stage::Starting,
-                    &[Some(reason), waiting.message.as_deref()],
-                )),
+    containers.into_iter().flatten().find_map(|container| {
+        let waiting = container.state.waiting.as_ref()?;
+        match waiting.reason.as_deref()? {
+            "ContainerCreating" | "PodInitializing" => None,
+            reason @ "CrashLoopBackOff" => {
+                let last = container.last_state.terminated.as_ref();
+                let end = last.map(|last| {
+                    let reason = last.reason.as_deref().unwrap_or("an error");
+                    format!(
+                        "{} ended with {reason}, exit code {}",
+                        container.name, last.exit_code
+                    )
+                });
+                Some(report(Stage::Running, &[Some(reason), end.as_deref()]))
             }
-        })
+            reason => Some(report(
+                Stage::Starting,
+                &[Some(reason), waiting.message.as_deref()],
+            )),
+        }
+    })
 }
 
 fn overdue(state: &State, pod: &Pod) -> Option<Trouble> {
@@ -170,7 +162,7 @@ fn overdue(state: &State, pod: &Pod) -> Option<Trouble> {
         stage: Stage::Readiness,
         evidence: format!(
             "Pod {} has been {what} for {}",
-            quoted(name(pod)),
+            quoted(&pod.metadata.name),
             span(waited)
         ),
     })

@@ -1,8 +1,7 @@
 //! The target, Jobs, and their pods.
 
-use k8s_openapi::api::{batch::v1::Job, core::v1::Pod};
-
 use super::*;
+use crate::why::stored::{Job, Pod};
 
 const OVER_QUOTA: &str = r#"pods "worker-1" is forbidden: exceeded quota: compute"#;
 

@@ -1,7 +1,7 @@
 //! The few labels and annotations that matter. The rest are skipped while parsing, among them the
 //! last-applied annotation, which repeats a Secret's values.
 
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 use serde::{
     Deserialize, Deserializer,
@@ -264,14 +264,10 @@ impl KnownMetadata {
         annotations: Self,
         keep: impl Fn(MetadataKey) -> bool,
     ) -> Self {
-        let known = |(name, value): (&Text, _)| {
-            Some((NAMES.iter().position(|(known, _)| known == name)?, value))
-        };
         // In the table's order, since the first of two names for one key counts.
-        let labels = BTreeMap::<_, &Text>::from_iter(labels.iter().filter_map(known));
-        let labels = labels
-            .into_iter()
-            .map(|(position, value)| (NAMES[position].1, value.clone()))
+        let labels = NAMES
+            .iter()
+            .filter_map(|(name, known)| Some((*known, labels.get(name)?.clone())))
             .filter(|(known, _)| keep(*known) && !known.is_read_by_keda());
         let annotations = annotations
             .0

@@ -1,6 +1,6 @@
 //! Formulas that KEDA accepts, and that lose a trigger or their own value.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use crate::engine::{
     finding::{Finding, Severity},
@@ -107,7 +107,7 @@ fn unused(
     modifiers: &Modifiers,
     findings: &mut Vec<Finding>,
 ) {
-    let read = BTreeSet::from_iter(&modifiers.formula.variables);
+    let read = HashSet::<_>::from_iter(&modifiers.formula.variables);
     let triggers = settings.triggers.iter().zip(&context.triggers);
     for (trigger, written) in triggers.filter(|(it, _)| it.source != Source::Resource) {
         let title = quoted(&trigger.label);
