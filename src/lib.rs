@@ -9,7 +9,6 @@ mod cluster;
 mod config;
 mod diff;
 mod duration;
-mod engine;
 mod fix;
 #[cfg(fuzzing)]
 pub mod fuzz;
@@ -29,6 +28,6 @@ mod sorted;
 mod tasks;
 mod webhook;
 mod why;
-mod yaml;
 
 pub use cli::main;
+use scaleguard_core::{engine, yaml};

@@ -96,7 +96,7 @@ fn review(object: Value) -> Option<Vec<u8>> {
 /// Every string in the catalog's test cases.
 fn catalog_values() -> Vec<Vec<u8>> {
     let mut unseen = Vec::new();
-    for file in fs::read_dir(Path::new(ROOT).join("tests/catalog")).unwrap() {
+    for file in fs::read_dir(Path::new(ROOT).join("core/tests/catalog")).unwrap() {
         unseen.extend(yaml::values(&fs::read_to_string(file.unwrap().path()).unwrap()).flatten());
     }
     let mut strings = Vec::new();

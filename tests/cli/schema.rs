@@ -240,7 +240,7 @@ fn catalog_triggers() -> Vec<Value> {
     ]
     .into_iter()
     .cycle();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/catalog");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("core/tests/catalog");
     let mut paths = Vec::from_iter(
         fs::read_dir(folder)
             .unwrap()

@@ -14,7 +14,7 @@ use crate::engine::{
     world::Files,
 };
 
-/// An entry of `tests/bugs.yaml`.
+/// An entry of `core/tests/bugs.yaml`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Row {

@@ -17,7 +17,6 @@ pub struct SecretProducer {
     kind: Text,
     /// The plural that RBAC names.
     #[serde(default)]
-    #[cfg_attr(not(test), expect(dead_code, reason = "a test holds the chart to it"))]
     pub resource: Text,
     #[serde(default)]
     cluster_scoped: bool,

@@ -1,7 +1,7 @@
 # Bugs of KEDA whose condition can be seen in objects. docs/catalog.md describes the format.
 # Older releases than 2.12.0 were not examined, so no bug starts before it.
 
-# What `when` may ask, besides `formula` and `strategy`. See src/engine/rules/bugs/facts.rs.
+# What `when` may ask, besides `formula` and `strategy`. See core/src/engine/rules/bugs/facts.rs.
 facts:
   canBeAtZero: {}
   customTarget: {}

@@ -74,7 +74,7 @@ impl Example {
         self.0.is_empty()
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, feature = "testing"))]
     pub fn keda_version(&self) -> Option<super::version::FullVersion> {
         self.0
             .lines()

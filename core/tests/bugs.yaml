@@ -1,4 +1,4 @@
-# For each bug of src/engine/catalog/bugs.yaml: releases that have it and that lack it, objects that
+# For each bug of core/src/engine/catalog/bugs.yaml: releases that have it and that lack it, objects that
 # meet its condition, and look-alikes that it spares. The sketches are filled in by rules/bugs/tests.rs.
 
 CVE-2026-77524: { has: [2.12.0, 2.20.2], lacks: [2.21.0] }

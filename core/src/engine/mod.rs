@@ -22,7 +22,7 @@ pub mod resolve;
 pub mod rule;
 pub mod rules;
 pub mod scaling;
-#[cfg(test)]
+#[cfg(any(test, feature = "testing"))]
 pub mod testing;
 #[cfg(test)]
 mod tests;
