@@ -14,13 +14,16 @@ struct Tree(BTreeMap<Module, String>);
 
 impl Tree {
     fn of_project() -> Self {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        Self::of(ignore::Walk::new(&root).filter_map(|entry| {
-            let path = entry.unwrap().into_path();
-            let name = path.strip_prefix(&root).ok()?.to_str()?;
-            let name = name.strip_suffix(".rs")?.to_owned();
-            Some((name, fs::read_to_string(&path).unwrap()))
-        }))
+        let files = ["core/src", "src"].into_iter().flat_map(|folder| {
+            let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+            ignore::Walk::new(&root).filter_map(move |entry| {
+                let path = entry.unwrap().into_path();
+                let name = path.strip_prefix(&root).ok()?.to_str()?;
+                let name = name.strip_suffix(".rs")?.to_owned();
+                Some((name, fs::read_to_string(&path).unwrap()))
+            })
+        });
+        Self::of(files)
     }
 
     fn of(files: impl Iterator<Item = (String, String)>) -> Self {
@@ -80,6 +83,23 @@ impl Tree {
         imports
     }
 
+    /// Public functions, constants and types whose name is written only once.
+    fn unused(&self) -> Vec<&str> {
+        let all = Vec::from_iter(self.0.values().flat_map(|code| words(code)));
+        let mut counts = BTreeMap::<_, usize>::new();
+        all.iter()
+            .for_each(|word| *counts.entry(word).or_default() += 1);
+        let names = all.windows(3).filter_map(|words| match words {
+            [
+                "pub",
+                "fn" | "const" | "static" | "struct" | "enum" | "type",
+                name,
+            ] => Some(name),
+            _ => None,
+        });
+        Vec::from_iter(names.filter(|name| counts[name] == 1).copied())
+    }
+
     /// Takes away each import that starts or ends a chain, until only circles remain.
     fn circles(&self) -> Vec<String> {
         let mut left = self.imports();
@@ -99,7 +119,10 @@ fn code(text: &str) -> String {
     let (mut lines, mut code) = (text.lines(), String::new());
     while let Some(line) = lines.next() {
         let indent = |line: &str| line.len() - line.trim_start().len();
-        if ["#[cfg(test)]", "#[cfg(any(test, fuzzing))]"].contains(&line.trim()) {
+        if ["#[cfg(test)]", "#[cfg(any(test, "]
+            .iter()
+            .any(|start| line.trim().starts_with(start))
+        {
             lines.find(|last| indent(last) == indent(line) && last.ends_with([';', '}', ',']));
         } else if !line.trim_start().starts_with("//") {
             code.extend([line, "\n"]);
@@ -174,6 +197,15 @@ fn serving_knows_nothing_of_keda() {
 fn no_modules_import_each_other() {
     let circles = Tree::of_project().circles();
     assert!(circles.is_empty(), "{circles:#?}");
+}
+
+/// The compiler does not report what one crate exports and the other never uses.
+#[test]
+fn nothing_is_exported_in_vain() {
+    assert_eq!(Tree::of_project().unused(), [""; 0]);
+    let code = "pub fn used() {} pub fn idle() { used() }";
+    let tree = Tree::of([("a".into(), code.into())].into_iter());
+    assert_eq!(tree.unused(), ["idle"]);
 }
 
 #[test]
