@@ -86,13 +86,11 @@ fn using(authentication: &str) -> Value {
     scaled_object("worker", [trigger_using(authentication)])
 }
 
-/// The calls that requests cause, as opposed to watches and the rotator.
-pub fn reads(proxy: &Proxy) -> Vec<String> {
+/// The calls that requests cause, as opposed to watches, and to the monitor's reads for other tests.
+pub fn reads(proxy: &Proxy, namespace: &str) -> Vec<String> {
     let mut calls = proxy.take_calls();
     calls.retain(|call| {
-        call.contains("/namespaces/")
-            && !call.contains("/namespaces/scaleguard/")
-            && !call.contains("watch=true")
+        call.split(['/', '?']).any(|part| part == namespace) && !call.contains("watch=true")
     });
     calls
 }
@@ -161,7 +159,7 @@ fn a_stale_cache_never_causes_a_denial() {
             fixed_later
                 .iter()
                 .all(|object| subject.allows(object) == "null")
-                && reads(&proxy).is_empty()
+                && reads(&proxy, namespace).is_empty()
         });
     });
 }
@@ -197,7 +195,7 @@ fn hundreds_of_references_and_a_flood_of_denials_cost_a_bounded_number_of_calls(
         (0..500).map(|number| trigger_using(&format!("gone-{number}"))),
     );
     let answer = subject.answer(&huge);
-    assert!(reads(&proxy).len() <= 128);
+    assert!(reads(&proxy, &subject.namespace).len() <= 128);
     let warnings: Vec<String> = serde_json::from_value(answer["warnings"].clone()).unwrap();
     assert!(
         warnings.concat().chars().count() <= 4096 && warnings.last().unwrap().contains("more"),
@@ -212,7 +210,7 @@ fn hundreds_of_references_and_a_flood_of_denials_cost_a_bounded_number_of_calls(
         }
         subject.under_traffic(|| ());
     });
-    assert!(reads(&proxy).len() < 16 * 25 * 2);
+    assert!(reads(&proxy, &subject.namespace).len() < 16 * 25 * 2);
     eventually("a fault is still denied", || {
         subject.denies(&using("never"))
     });

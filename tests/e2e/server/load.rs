@@ -55,10 +55,10 @@ fn in_a_flood_no_broken_object_passes_in_silence_and_no_valid_one_is_denied() {
         assert_eq!(answer["allowed"], number % 2 == 0, "{answer}");
         assert_eq!(answer["warnings"], Value::Null);
     }
-    // Each Secret once, and each denial's authentication and namespace at most once.
-    let mut calls = reads(&proxy);
+    // Each Secret once, and each denial's authentication, target and namespace at most once.
+    let mut calls = reads(&proxy, namespace);
     calls.retain(|call| !call.contains("limit="));
-    assert!(calls.len() <= COUNT * 2, "{calls:?}");
+    assert!(calls.len() <= COUNT + COUNT / 2 * 3, "{calls:?}");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_large_chart_is_judged_whole() {
         assert_eq!(denied.count(), usize::from(key == "uri"));
         assert!(answers.iter().all(|answer| answer["warnings"].is_null()));
 
-        let calls = reads(&proxy);
+        let calls = reads(&proxy, &namespace.name);
         let is_needless = |call: &&String| call.contains("worker-") && !call.contains("worker-99");
         assert_eq!(calls.iter().find(is_needless), None);
         assert!(
