@@ -55,10 +55,10 @@ fn in_a_flood_no_broken_object_passes_in_silence_and_no_valid_one_is_denied() {
         assert_eq!(answer["allowed"], number % 2 == 0, "{answer}");
         assert_eq!(answer["warnings"], Value::Null);
     }
-    // Each Secret once, and each denial's authentication, target and namespace at most once.
+    // Each Secret and each denial's authentication once. Denials share their other reads.
     let mut calls = reads(&proxy, namespace);
     calls.retain(|call| !call.contains("limit="));
-    assert!(calls.len() <= COUNT + COUNT / 2 * 3, "{calls:?}");
+    assert!(calls.len() <= COUNT * 2, "{calls:?}");
 }
 
 #[test]
