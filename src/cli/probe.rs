@@ -1,6 +1,11 @@
 //! `scaleguard probe`.
 
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    process::ExitCode,
+    time::Duration,
+};
 
 use anyhow::ensure;
 
@@ -10,7 +15,6 @@ use crate::{
     engine::wording::listed,
     probe::{self, Definitions, Original, Results},
     report::{Syntax, to_stdout},
-    sorted::{distinct, grouped},
 };
 
 #[derive(clap::Args)]
@@ -40,30 +44,27 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let timeout = Duration::from_secs(args.timeout);
     args.sources.render(&args.paths, |check, units| {
         let scaled = check.scaled(units)?;
-        let selected = scaled.iter().filter(|(_, own, _)| own.is_selected);
-        let clusters = grouped(selected.map(|(unit, manifest, judgement)| {
+        let mut clusters = BTreeMap::<_, (BTreeSet<_>, Vec<_>)>::new();
+        for (unit, manifest, judgement) in scaled.iter().filter(|(_, own, _)| own.is_selected) {
             let cluster = &unit.plan.destination.cluster;
             let context = check.config.cluster(cluster).and_then(|own| own.context.as_deref());
-            let original = Original::new(unit, manifest, judgement);
-            (args.connection.or_context(context), (cluster.name.as_deref(), original))
-        }));
+            let (names, originals) = clusters.entry(args.connection.or_context(context)).or_default();
+            names.extend(cluster.name.as_deref());
+            originals.push(Original::new(unit, manifest, judgement));
+        }
         ensure!(!clusters.is_empty(), "there is no ScaledObject or ScaledJob to probe");
         // One cluster's Secrets must not be copied into another.
-        let mut contexts = Vec::new();
-        for (connection, deployed) in clusters {
-            let (names, originals): (Vec<_>, Vec<_>) = deployed.into_iter().unzip();
-            let names = distinct(names.into_iter().flatten());
+        for (names, _) in clusters.values() {
             ensure!(
                 names.len() <= 1,
                 "the paths deploy to {}, which would all be tried in one context; give the paths of one, or a `context` for each under `clusters`",
                 listed(names, "and")
             );
-            contexts.push((connection, originals));
         }
 
         let probe_all = |files: Definitions| {
             let mut plans = Vec::new();
-            for (connection, originals) in &contexts {
+            for (connection, (_, originals)) in &clusters {
                 plans.push(probe::plan(connection, originals, files, timeout)?);
             }
             if args.dry_run {

@@ -1,7 +1,7 @@
 //! From a finding's edits, which are of an object, to edits of the files that it was made from.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     path::Path,
 };
 
@@ -17,7 +17,6 @@ use crate::{
     },
     report::{Location, printable},
     repository::{Origin, Place, Purpose, Repository, Tool, Unit, Units, Written},
-    sorted::grouped,
     yaml::{
         Span,
         splice::{self, Splice},
@@ -243,26 +242,22 @@ pub fn apply<'a>(
     repository: &Repository,
     changes: impl Iterator<Item = &'a Change>,
 ) -> (Repository, usize) {
-    let fixes = changes.flat_map(|change| {
-        let fixes = change.fixes.iter();
-        fixes.map(|(origin, fix)| {
-            (
-                Repository::path_of(&origin.file),
-                (origin, fix, change.needs_proof),
-            )
-        })
-    });
-    let (mut edited, mut count) = (repository.clone(), 0);
-    for (path, fixes) in grouped(fixes) {
-        let file = &fixes[0].0.file;
-        let mut splices: Vec<Splice> = Vec::new();
-        for (span, wanted) in grouped(fixes.iter().map(|own| (own.0.document, own))) {
-            let mut fixes = Vec::new();
-            for &(_, fix, needs_proof) in wanted {
-                if !needs_proof || !fixes.contains(fix) {
-                    fixes.push(fix.clone());
-                }
+    let mut files: BTreeMap<&Path, (&Origin, BTreeMap<Span, Vec<Fix>>)> = BTreeMap::new();
+    for change in changes {
+        for (origin, fix) in &change.fixes {
+            let (_, documents) = files
+                .entry(Repository::path_of(&origin.file))
+                .or_insert((origin, BTreeMap::new()));
+            let fixes = documents.entry(origin.document).or_default();
+            if !change.needs_proof || !fixes.contains(fix) {
+                fixes.push(fix.clone());
             }
+        }
+    }
+    let (mut edited, mut count) = (repository.clone(), 0);
+    for (path, (Origin { file, .. }, documents)) in files {
+        let mut splices: Vec<Splice> = Vec::new();
+        for (span, fixes) in documents {
             // A patch may be written inside a document that is edited too.
             if splices
                 .last()

@@ -8,6 +8,7 @@ use std::{
 use jiff::Timestamp;
 
 use super::events::Notice;
+use crate::sorted::distinct;
 use crate::{
     cluster::{Outcome, View},
     config::Config,
@@ -118,9 +119,7 @@ impl Health {
             .take()
             .map_or_else(Instant::now, |was| was.since);
         if !check.faults.is_empty() {
-            let mut rules = Vec::from_iter(check.faults.iter().map(|fault| fault.rule.id));
-            rules.sort_unstable();
-            rules.dedup();
+            let rules = distinct(check.faults.iter().map(|fault| fault.rule.id));
             self.broken = Some(Box::new(Broken {
                 object: object.clone(),
                 since,

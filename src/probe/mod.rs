@@ -11,7 +11,7 @@ mod preview;
 mod results;
 mod trial;
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
@@ -28,7 +28,6 @@ use crate::{
         wording::{listed, quoted},
     },
     report::{counted, to_stderr},
-    sorted::grouped,
 };
 
 /// In seconds. With the owner's margin, the cluster removes everything within two minutes.
@@ -119,13 +118,17 @@ impl Plan<'_> {
     }
 
     fn announce(&self, verb: &str) {
-        let copies = self.copies().map(|(_, copies)| copies);
-        for (namespace, copies) in grouped(copies.map(|own| (&own.key.namespace, own))) {
-            let objects = copies.iter().flat_map(|copies| copies.all());
-            let kinds = objects.map(|object| (object["kind"].as_str().unwrap_or_default(), ()));
-            let kinds = grouped(kinds)
+        let mut namespaces = BTreeMap::<_, BTreeMap<_, usize>>::new();
+        for (_, copies) in self.copies() {
+            let kinds = namespaces.entry(&copies.key.namespace).or_default();
+            copies
+                .all()
+                .for_each(|object| *kinds.entry(object["kind"].as_str()).or_default() += 1);
+        }
+        for (namespace, kinds) in namespaces {
+            let kinds = kinds
                 .into_iter()
-                .map(|(kind, all)| counted(all.len(), kind));
+                .map(|(kind, count)| counted(count, kind.unwrap_or_default()));
             to_stderr(format_args!(
                 "{verb} in {}, namespace {}: {}. They start no pod, and are removed afterwards.",
                 self.context(),

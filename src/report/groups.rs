@@ -2,11 +2,11 @@
 
 use std::{
     cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
     io::{self, Write},
 };
 
 use super::{Diagnostic, printable};
-use crate::sorted::{distinct, grouped};
 
 /// Never empty.
 pub struct Group<'a>(pub Vec<&'a Diagnostic>);
@@ -16,12 +16,17 @@ pub fn group_by<'a, K: Ord>(
     diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
     key: impl Fn(&'a Diagnostic) -> K,
 ) -> Vec<Group<'a>> {
-    let weight = |found: &Diagnostic| Reverse((found.impact, found.severity));
-    let keyed = (diagnostics.into_iter()).map(|found| ((weight(found), key(found)), found));
-    let groups = grouped(keyed).into_iter();
-    let mut groups = Vec::from_iter(groups.map(|(_, members)| Group(members)));
-    groups.sort_by_key(|group| (weight(group.first()), Reverse(group.0.len())));
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for found in diagnostics {
+        let weight = Reverse((found.impact, found.severity));
+        groups.entry((weight, key(found))).or_default().push(found);
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|((weight, _), members)| (*weight, Reverse(members.len())));
     groups
+        .into_iter()
+        .map(|(_, members)| Group(members))
+        .collect()
 }
 
 impl<'a> Group<'a> {
@@ -36,10 +41,12 @@ impl<'a> Group<'a> {
 
     /// How many objects each namespace has, the most first.
     pub fn namespaces(&self) -> Vec<(&'a str, usize)> {
-        let objects = distinct(self.0.iter().filter_map(|found| found.object.as_ref()));
-        let namespaces = objects.iter().map(|key| (key.namespace.as_str(), ()));
-        let namespaces = grouped(namespaces.filter(|(name, ())| !name.is_empty()));
-        let mut counts = Vec::from_iter(namespaces.iter().map(|(name, all)| (*name, all.len())));
+        let objects = BTreeSet::from_iter(self.0.iter().filter_map(|found| found.object.as_ref()));
+        let mut counts = BTreeMap::new();
+        for key in objects.into_iter().filter(|key| !key.namespace.is_empty()) {
+            *counts.entry(key.namespace.as_str()).or_default() += 1;
+        }
+        let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|&(_, count)| Reverse(count));
         counts
     }
@@ -71,5 +78,5 @@ pub fn count_objects<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) 
             file.is_none().then_some(&found.clusters),
         )
     });
-    distinct(identities).len()
+    BTreeSet::from_iter(identities).len()
 }

@@ -11,6 +11,7 @@ use super::{
     wording::{kubectl, replicas},
 };
 use crate::engine::model::Key;
+use crate::sorted::distinct;
 
 /// This is also the JSON output.
 #[derive(Serialize)]
@@ -65,9 +66,7 @@ pub fn diagnose(state: &State) -> Diagnosis {
     let unchecked = (state.findings.iter())
         .filter(|finding| steps::is_unchecked(finding))
         .map(|finding| finding.message.clone());
-    let mut unchecked: Vec<_> = unchecked.chain(state.unchecked.clone()).collect();
-    unchecked.sort();
-    unchecked.dedup();
+    let unchecked = distinct(unchecked.chain(state.unchecked.clone()));
     let target = state.spec().scale_target_ref.as_ref();
     Diagnosis {
         state: causes

@@ -1,6 +1,6 @@
 //! Reads the chains of all objects at once, with lists whose number does not grow with theirs.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::ensure;
 use futures::join;
@@ -29,7 +29,6 @@ use crate::{
         model::{Key, Kind},
         world::{Lookup, UnknownReason},
     },
-    sorted::grouped,
 };
 
 /// An empty namespace stands for all.
@@ -300,7 +299,10 @@ impl Surroundings {
 
 /// Lists each kind in the namespaces where one of it is wanted.
 async fn objects(inspector: &Inspector, wanted: &HashSet<Key>) -> HashMap<Key, StoredWorkload> {
-    let kinds = grouped(wanted.iter().map(|key| (&key.kind, &*key.namespace)));
+    let mut kinds = BTreeMap::<_, BTreeSet<_>>::new();
+    for key in wanted {
+        kinds.entry(&key.kind).or_default().insert(&*key.namespace);
+    }
     let mut objects = HashMap::new();
     for (kind, namespaces) in kinds {
         let what = format!("the {kind} objects");
@@ -310,7 +312,6 @@ async fn objects(inspector: &Inspector, wanted: &HashSet<Key>) -> HashMap<Key, S
         else {
             continue;
         };
-        let namespaces = BTreeSet::from_iter(namespaces);
         let path = |namespace: &str| collection_of(&resource, namespace);
         let listed = inspector
             .list_in::<StoredWorkload>(&what, &namespaces, path, ListParams::default())

@@ -1,15 +1,15 @@
 //! SARIF 2.1.0, for code scanning.
 
-use std::io::{self, Write};
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use crate::engine::{model::Key, rules::Rule};
 use crate::report::{Diagnostic, Location, Report};
-use crate::{
-    engine::{model::Key, rules::Rule},
-    sorted::grouped,
-};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -22,7 +22,12 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_');
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let rules = grouped((report.diagnostics.iter()).map(|found| (found.rule.id, found.rule)));
+    let rules = BTreeMap::from_iter(
+        report
+            .diagnostics
+            .iter()
+            .map(|found| (found.rule.id, found.rule)),
+    );
     let mut log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -30,7 +35,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             "tool": {"driver": {
                 "name": "scaleguard",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": Value::from_iter(rules.iter().map(|(_, same)| rule(same[0]))),
+                "rules": Value::from_iter(rules.into_values().map(rule)),
             }},
             "columnKind": "unicodeCodePoints",
         }],
